@@ -1,0 +1,60 @@
+#include "addon.h"
+
+#include <sys/file.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "handle.h"
+#include "kernels/kernels.h"
+
+namespace pinna::binding {
+namespace {
+
+Napi::Value simd(const Call& call) { return Napi::String::New(call.env, kernels().name); }
+
+Napi::Value memory(const Call& call) {
+  const MemoryUse use = memoryUse();
+  const auto bytes = [&](uint64_t count) { return toJs(call.env, static_cast<double>(count)); };
+  return object(call.env, {{"budget", bytes(use.budget)}, {"used", bytes(use.used)}, {"peak", bytes(use.peak)}});
+}
+
+Napi::Value setBudget(const Call& call) {
+  setMemoryBudget(static_cast<uint64_t>(call(0, "the memory budget").number(0, 0x1p40)));
+  return call.env.Undefined();
+}
+
+Napi::Value dispose(const Call& call) {
+  call(0, "the handle").external<Handle>(Handle::kTag).object.reset();
+  return call.env.Undefined();
+}
+
+Napi::Value tryLock(const Call& call) {
+  const bool locked = flock(call(0, "the descriptor").integer(0, INT32_MAX), LOCK_EX | LOCK_NB) == 0;
+  if (!locked && errno != EWOULDBLOCK) throw Error("bad-store", std::string("the store cannot be locked: ") + std::strerror(errno));
+  return Napi::Boolean::New(call.env, locked);
+}
+
+Napi::Object initialise(Napi::Env, Napi::Object exports) {
+  define(exports, "simd", simd);
+  define(exports, "memory", memory);
+  define(exports, "setMemoryBudget", setBudget);
+  define(exports, "dispose", dispose);
+  define(exports, "tryLock", tryLock);
+  exportFeatures(exports);
+  exportCodec(exports);
+  exportDetector(exports);
+  exportMtrnn(exports);
+  exportRbm(exports);
+  exportDescriber(exports);
+  exportMatrix(exports);
+  exportSynth(exports);
+  exportNetwork(exports);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(pinna, initialise)
+
+}  // namespace pinna::binding

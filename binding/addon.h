@@ -1,0 +1,18 @@
+// Each file of the binding exports one part. src/engine/addon.ts gives their types.
+#pragma once
+
+#include <napi.h>
+
+namespace pinna::binding {
+
+void exportFeatures(Napi::Object exports);
+void exportCodec(Napi::Object exports);
+void exportDetector(Napi::Object exports);
+void exportMtrnn(Napi::Object exports);
+void exportRbm(Napi::Object exports);
+void exportDescriber(Napi::Object exports);
+void exportMatrix(Napi::Object exports);
+void exportSynth(Napi::Object exports);
+void exportNetwork(Napi::Object exports);
+
+}  // namespace pinna::binding

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "audio/masking.h"
+#include "values.h"
+
+namespace pinna::binding {
+
+/// Reads `{ power, background }`. Its views are taken when `view` is called.
+class HeardValue {
+ public:
+  explicit HeardValue(const Value& value) : power_(value["power"]), background_(value["background"]) {}
+
+  Heard view() const { return {power_.floats(kBands, 1), background_.exactly(kBands).data}; }
+
+ private:
+  Value power_, background_;
+};
+
+inline Napi::Value toJs(Napi::Env env, const Heard& heard) {
+  return object(env, {{"power", toJs(env, heard.power)}, {"background", toJs(env, {heard.background, kBands})}});
+}
+
+}  // namespace pinna::binding

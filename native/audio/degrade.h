@@ -1,0 +1,28 @@
+// How a sound would arrive through another microphone, in another room and over noise.
+// It works on mel power, which is many times cheaper than on samples.
+#pragma once
+
+#include "audio/background.h"
+#include "core/random.h"
+
+namespace pinna {
+
+struct Conditions {
+  float tilt, ripple;     // dB across all bands, and the depth in dB of random bumps
+  float lowCut, highCut;  // bands outside these fade by 3 dB each
+  float reverbSeconds;    // to fall by 60 dB
+  float wet;              // reverberant over direct power
+  float snr;              // dB, over the sound's length
+  float depth;            // dB under the loudest frame at which the sound counts as over
+  float slack;            // 0 cuts close to what stands out of the noise; 1 keeps all of the sound and more
+};
+
+/// Frames that `degrade` may add to a sound: a lead-in and the reverberation's tail.
+constexpr int kDegradeMargin = 64;
+
+/// `noise` is mel power, looped as needed. `room` has space for the sound and kDegradeMargin more frames.
+/// Writes `background` [kBands] as a listener would estimate it, and returns the audible part of `room`.
+Floats degrade(ConstFloats power, const Conditions& conditions, ConstFloats noise, Random& random, Floats room,
+               float* background);
+
+}  // namespace pinna

@@ -1,0 +1,134 @@
+#include "audio/isolate.h"
+
+#include <cstdlib>
+
+#include "core/workspace.h"
+
+namespace pinna {
+namespace {
+
+static float knob(const char* n, float d) { const char* v = std::getenv(n); return v ? std::atof(v) : d; }
+constexpr int kSeedFrames = 20;
+constexpr float kDigitalSilence = 1e-9F;  // of the loudest frame's power
+
+/// Drops the frames at either end whose power is under `share` of the loudest's.
+Stretch trimmed(ConstFloats energies, Stretch stretch, float share) {
+  const float least = share * *std::max_element(energies.data + stretch.first, energies.data + stretch.end);
+  while (stretch.length() > 1 && energies[stretch.first] < least) stretch.first++;
+  while (stretch.length() > 1 && energies[stretch.end - 1] < least) stretch.end--;
+  return stretch;
+}
+
+class Clip {
+ public:
+  explicit Clip(ConstFloats power)
+      : power_(power), frames_(static_cast<int>(power.size / kBands)), memory_("finding the sound", [&](Plan& plan) {
+          levels_ = plan.take<Bands>(frames_);
+          energies_ = plan.take(frames_);
+          saliences_ = plan.take(frames_);
+        }) {
+    for (int t = 0; t < frames_; t++) {
+      levels_[t] = smoothedLevels(frame(std::max(t - 1, 0)), frame(t), frame(std::min(t + 1, frames_ - 1)));
+      energies_[t] = sumOf(frame(t));
+    }
+    live_ = trimmed(energies_, {0, frames_}, kDigitalSilence);
+  }
+
+  Isolated isolate() {
+    Isolated found{};
+    Stretch sound = live_;
+    if (live_.length() > 2 * kSeedFrames) {
+      Background background = quietest();
+      for (int round = 0; round < knob("ROUNDS", 2); round++) background = aroundSalient(background);
+      measure(background);
+      Stretch salient = salientStretch(saliences_);
+      for (int round = 0; round < knob("OUT", 0) && salient.length() > 0; round++) {
+        background = outside(salient, background);
+        measure(background);
+        salient = salientStretch(saliences_);
+      }
+      if (showsBackground(salient)) {
+        sound = salient;
+        found.background = background.power();
+      }
+    }
+    sound = trimmed(energies_, sound, kInaudible);
+    found.first = std::max(0, sound.first - kLeadFrames);
+    found.end = std::min(frames_, sound.end + kTailFrames);
+    return found;
+  }
+
+ private:
+  const float* frame(int t) const { return power_.row(t, kBands); }
+  void learn(Background& background, int t) const { background.learn(frame(t), levels_[t], INFINITY); }
+
+  /// The quietest kSeedFrames, leaving out the frames that digital silence reaches into.
+  Background quietest() const {
+    const int first = live_.first + 4, end = live_.end - 4;
+    int best = first;
+    float sum = 0, least = INFINITY;
+    for (int t = first; t < end; t++) {
+      sum += sumOf(levels_[t].data()) - (t - kSeedFrames >= first ? sumOf(levels_[t - kSeedFrames].data()) : 0);
+      if (t + 1 - kSeedFrames >= first && sum < least) {
+        least = sum;
+        best = t + 1 - kSeedFrames;
+      }
+    }
+    Background background;
+    for (int t = best; t < best + kSeedFrames; t++) learn(background, t);
+    return background;
+  }
+
+  void measure(const Background& background) {
+    for (int t = live_.first; t < live_.end; t++) saliences_[t] = background.salience(levels_[t]);
+  }
+
+  /// A new estimate from every frame that is not near a salient one.
+  Background aroundSalient(const Background& before) {
+    measure(before);
+    Background background;
+    int count = 0;
+    for (int t = live_.first + 4; t < live_.end - 4; t++) {
+      const float* near = saliences_.data + t;
+      if (*std::max_element(near - 4, near + 3) > knob("QUIET", 0.25F)) continue;
+      learn(background, t);
+      count++;
+    }
+    return count >= kSeedFrames ? background : before;
+  }
+
+  /// A new estimate from the lead-in and the tail alone, since a faint sound may run through all that lies between.
+  Background outside(Stretch sound, const Background& before) const {
+    Background background;
+    int count = 0;
+    for (int t = live_.first + 4; t < live_.end - 4; t++) {
+      if (t >= sound.first - knob("M0", 8) && t < sound.end + knob("M1", 15)) continue;
+      learn(background, t);
+      count++;
+    }
+    return count >= 2 * kSeedFrames ? background : before;
+  }
+
+  /// Where digital silence already frames the clip, its quiet parts belong to the sound unless they clearly surround it.
+  bool showsBackground(Stretch sound) const {
+    if (sound.length() == 0) return false;
+    const int lead = sound.first - live_.first, tail = live_.end - sound.end;
+    if (frames_ - live_.length() >= 4) return std::min(lead, tail) >= knob("EDGE", 25) && peakOf(saliences_) > knob("PEAK", 4);
+    int quiet = 0;
+    for (int t = live_.first; t < live_.end; t++) quiet += saliences_[t] < kOnsetSalience ? 1 : 0;
+    return quiet >= 2 * kSeedFrames;
+  }
+
+  ConstFloats power_;
+  int frames_;
+  Span<Bands> levels_;
+  Floats energies_, saliences_;
+  Workspace memory_;
+  Stretch live_{};  // without the digital silence at its ends
+};
+
+}  // namespace
+
+Isolated isolate(ConstFloats power) { return Clip(power).isolate(); }
+
+}  // namespace pinna

@@ -1,0 +1,33 @@
+// Lifts a sound out of its background, and draws it on a scale that ignores gain.
+#pragma once
+
+#include "audio/spectrum.h"
+
+namespace pinna {
+
+/// Band power below this counts as digital silence. It lies far under one step of 24-bit audio.
+constexpr float kSilence = 1e-15F;
+constexpr float kPictureDecibels = 60;
+
+/// A stretch of mel power and the steady noise that it was heard over.
+struct Heard {
+  ConstFloats power;       // [frames × kBands]
+  const float* background;  // [kBands]
+
+  int frames() const { return static_cast<int>(power.size / kBands); }
+};
+
+/// Scales each cell by how far its 3 × 3 neighbourhood stands above the background. Writes [frames × kBands].
+void mask(const Heard& heard, Floats masked);
+
+/// Maps power to levels: 1 at `peak`, 0 at kPictureDecibels below it and under.
+void toLevels(ConstFloats power, float peak, float* levels);
+
+/// The encoder's input, [frames × kBands × 2]: the masked sound's level, and how much the mask took away,
+/// so that the encoder can tell a quiet band from a drowned one. Leaves the first of the two in `levels` as well.
+void drawPicture(const Heard& heard, Floats levels, float* picture);
+
+float peakOf(ConstFloats power);
+float sumOf(const float* frame);
+
+}  // namespace pinna

@@ -1,0 +1,31 @@
+// What each kind of layer computes, forward and backward, for one example.
+#pragma once
+
+#include "convnet/network.h"
+
+namespace pinna {
+
+/// One layer's buffers for one example.
+struct LayerState {
+  int frames = 0;                // of the present input
+  const float* input = nullptr;  // padded, if the layer pads
+  Floats padded, output;
+  Span<int32_t> cells, taps;  // where each output cell's patch starts in the input, and each tap within a patch
+
+  void plan(Plan& plan, const Layer& layer);
+};
+
+/// Where a backward step reads and writes, beside the layer's own state.
+struct LayerGradients {
+  float* output;            // ∂E/∂output; overwritten
+  float* input;             // ∂E/∂input, with room for the padding; null if it is not wanted
+  float* parameters;        // the whole network's; added to
+  const float* transposed;  // from Network::transposeWeights
+};
+
+/// Pads the input and fills the patch tables, which is all that cutting patches needs.
+void layPatches(const Layer& layer, LayerState& state, const float* input, int frames);
+void forwardLayer(const Layer& layer, LayerState& state, const float* parameters, const float* input, int frames);
+void backwardLayer(const Layer& layer, const LayerState& state, const LayerGradients& gradients);
+
+}  // namespace pinna

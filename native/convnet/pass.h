@@ -1,0 +1,33 @@
+// One example's way through a network and back.
+#pragma once
+
+#include "convnet/layers.h"
+
+namespace pinna {
+
+/// What one thread needs to run passes backward, and the gradient that they add up to.
+struct Backward {
+  Floats gradient, above, below;
+
+  void plan(Plan& plan, const Network& network);
+};
+
+class Pass {
+ public:
+  explicit Pass(const Network& network) : network_(&network), states_(network.layers().size()) {}
+  void plan(Plan& plan);
+
+  /// Runs the first `depth` layers, or all. The result lasts until the next call; `example` must last until `backward`.
+  ConstFloats forward(ConstFloats example, size_t depth = SIZE_MAX);
+  /// Adds the last example's share to `backward.gradient`, given ∂E/∂output and the transposed weights.
+  /// Writes ∂E/∂example too if `exampleGradient` is given.
+  void backward(ConstFloats outputGradient, ConstFloats transposed, Backward& backward, float* exampleGradient = nullptr) const;
+  /// Runs as far as layer `index` and returns its state with the patches laid out.
+  const LayerState& patches(ConstFloats example, size_t index);
+
+ private:
+  const Network* network_;
+  std::vector<LayerState> states_;
+};
+
+}  // namespace pinna

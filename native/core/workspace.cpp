@@ -1,0 +1,71 @@
+#include "core/workspace.h"
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "core/error.h"
+
+namespace pinna {
+namespace {
+
+constexpr double kMegabyte = 1 << 20;
+std::mutex ledgerMutex;
+MemoryUse ledger{uint64_t{256} << 20, 0, 0};
+
+void charge(const char* job, uint64_t bytes) {
+  const std::lock_guard lock(ledgerMutex);
+  const uint64_t left = ledger.budget - std::min(ledger.budget, ledger.used);
+  if (bytes > left) {
+    std::array<char, 200> message{};
+    std::snprintf(message.data(), message.size(), "%s needs %.1f MB, but %.1f MB of the %.1f MB memory budget are free",
+                  job, static_cast<double>(bytes) / kMegabyte, static_cast<double>(left) / kMegabyte,
+                  static_cast<double>(ledger.budget) / kMegabyte);
+    throw Error("over-budget", message.data());
+  }
+  ledger.used += bytes;
+  ledger.peak = std::max(ledger.peak, ledger.used);
+}
+
+void refund(uint64_t bytes) {
+  const std::lock_guard lock(ledgerMutex);
+  ledger.used -= bytes;
+}
+
+}  // namespace
+
+void setMemoryBudget(uint64_t bytes) {
+  const std::lock_guard lock(ledgerMutex);
+  ledger.budget = std::min<uint64_t>(bytes, PTRDIFF_MAX);
+  ledger.peak = ledger.used;
+}
+
+MemoryUse memoryUse() {
+  const std::lock_guard lock(ledgerMutex);
+  return ledger;
+}
+
+Workspace::Workspace(const char* job, const std::function<void(Plan&)>& layout) {
+  Plan measure(nullptr);
+  layout(measure);
+  const uint64_t bytes = std::max(measure.bytes(), Plan::kAlignment);
+  charge(job, bytes);
+  auto* block = static_cast<std::byte*>(std::aligned_alloc(Plan::kAlignment, bytes));
+  if (block == nullptr) {
+    refund(bytes);
+    throw Error("over-budget", std::string(job) + " needs more memory than the system has free");
+  }
+  block_ = {block, Release{bytes}};
+  std::memset(block, 0, bytes);
+  Plan place(block);
+  layout(place);
+}
+
+void Workspace::Release::operator()(std::byte* block) const {
+  std::free(block);
+  refund(bytes);
+}
+
+}  // namespace pinna

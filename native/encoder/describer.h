@@ -1,0 +1,34 @@
+// Turns a heard sound into the fixed-length description that the default recogniser compares.
+#pragma once
+
+#include "audio/statistics.h"
+#include "convnet/pass.h"
+
+namespace pinna {
+
+/// A description is the square root of the encoder's code, then the auditory statistics. A sound longer than the encoder's input is
+/// cut into equal parts, whose descriptions are averaged by loudness.
+class Describer {
+ public:
+  /// `encoder` takes pictures and must outlive the describer.
+  explicit Describer(const Network& encoder);
+
+  size_t size() const { return part_.size; }
+  void describe(const Heard& heard, float* description);
+  /// The last sound's first part as an MTRNN sequence, [steps × kContourWidth]: its level and spectral shape, in (0, 1).
+  ConstFloats contour() const { return contour_.slice(0, contourSteps_ * kContourWidth); }
+
+  static constexpr int kContourWidth = 12, kContourStride = 3;
+
+ private:
+  void traceContour(ConstFloats levels);
+
+  int mostFrames_;
+  Pass pass_;
+  AuditoryStatistics statistics_;
+  Floats levels_, picture_, part_, cepstra_, contour_;
+  size_t contourSteps_ = 0;
+  Workspace memory_;
+};
+
+}  // namespace pinna

@@ -1,0 +1,77 @@
+// Asks arecord what microphones there are and what they can do, which the mic package does not tell.
+import { execFile } from "node:child_process";
+import { codeOf, PinnaError } from "../errors.ts";
+
+export interface Microphone {
+  /** An ALSA name that survives a reboot or another USB port. */
+  device: string;
+  description: string;
+}
+
+export interface CaptureFormat {
+  device: string;
+  rate: number;
+  channels: number;
+}
+
+const REMEDIES: [cause: RegExp, remedy: string][] = [
+  [/busy/i, "another program holds it; stop that program, or find it with `fuser -v /dev/snd/*`"],
+  [/permission denied/i, "run `sudo adduser $USER audio` and log in again"],
+  [/./, "check that it is plugged in; `pinna doctor` lists the microphones"],
+];
+
+function arecord(args: string[]): Promise<{ stdout: string; stderr: string }> {
+  const options = { env: { ...process.env, LC_ALL: "C" }, timeout: 5000, killSignal: "SIGKILL" } as const;
+  return new Promise((resolve, reject) => {
+    execFile("arecord", args, options, (error, stdout, stderr) => {
+      if (codeOf(error) === "ENOENT") reject(new PinnaError("microphone", "arecord is not installed: sudo apt-get install alsa-utils"));
+      else resolve({ stdout, stderr });
+    });
+  });
+}
+
+/** The capture devices in the output of `arecord -l`. */
+export function parseMicrophones(listing: string): Microphone[] {
+  return [...listing.matchAll(/^card \d+: (\S+) \[(.*?)\], device (\d+):/gm)].map(([, card, description, index]) => ({
+    device: `plughw:CARD=${card},DEV=${index}`,
+    description,
+  }));
+}
+
+export async function listMicrophones(): Promise<Microphone[]> {
+  return parseMicrophones((await arecord(["-l"])).stdout);
+}
+
+/**
+ * Chooses from the output of `arecord --dump-hw-params`. ALSA's own resampler aliases, so Pinna takes a rate
+ * that the hardware has: 48 kHz if it can, as all but a few do. Two channels, as one may be dead.
+ */
+export function chooseFormat(device: string, parameters: string): CaptureFormat | undefined {
+  const nearest = (key: string, wanted: number): number | undefined => {
+    const range = new RegExp(`^${key}: [[(]?(\\d+)(?: (\\d+))?`, "m").exec(parameters);
+    return range ? Math.min(Math.max(wanted, Number(range[1])), Number(range[2] ?? range[1])) : undefined;
+  };
+  const [rate, channels] = [nearest("RATE", 48000), nearest("CHANNELS", 2)];
+  // The plug layer is left only to widen the samples to 32 bits.
+  return rate && channels ? { device: device.replace(/^hw:/, "plughw:"), rate, channels } : undefined;
+}
+
+async function probe(device: string): Promise<CaptureFormat> {
+  const { stderr } = await arecord(["-D", device.replace(/^plughw:/, "hw:"), "--dump-hw-params", "-q", "-t", "raw", "-s", "1", "--period-time=10000"]);
+  const format = chooseFormat(device, stderr);
+  if (format) return format;
+  const cause = stderr.trim().split("\n").at(-1)?.replace(/^arecord: \w+:\d+: /, "") || "it does not answer";
+  throw new PinnaError("microphone", `microphone "${device}" cannot be opened (${cause}): ${REMEDIES.find(([pattern]) => pattern.test(cause))?.[1]}`);
+}
+
+/** How to capture from a device. Without one: ALSA's default if that can record, else the first microphone. */
+export async function negotiate(device?: string): Promise<CaptureFormat> {
+  if (device) return probe(device);
+  try {
+    return await probe("default");
+  } catch (error) {
+    const [first] = await listMicrophones();
+    if (!first) throw error;
+    return probe(first.device);
+  }
+}

@@ -1,0 +1,80 @@
+// Whole recordings of one sound.
+import type { Heard } from "../engine/addon.ts";
+import { concat, dot, peakOf } from "../engine/arrays.ts";
+import { native } from "../engine/load.ts";
+import { BANDS, FRAME, HOP, RATE, spectrogram } from "../engine/spectrum.ts";
+import { PinnaError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { badAudio, type Reading } from "./file.ts";
+import { type AudioInput, decode, nameOf } from "./input.ts";
+
+/** One sound, cut out of a clip or a stream. `samples` covers the frames of `power`. */
+export interface Excerpt extends Heard {
+  samples: Float32Array;
+}
+
+export const MOST_SAMPLES: number = LIMITS.clipSeconds * RATE;
+
+/** Zeros, or dither: a step or two of 16-bit audio with nothing standing out. Gain alone never makes a clip silent. */
+export function isSilent(samples: Float32Array): boolean {
+  const peak = peakOf(samples);
+  return peak < 1e-7 || (peak < 1e-4 && peak < 6 * Math.sqrt(dot(samples, samples) / samples.length));
+}
+
+function audible(samples: Float32Array, input: AudioInput): Float32Array {
+  if (isSilent(samples)) throw badAudio(nameOf(input), "is silent");
+  return samples;
+}
+
+/** All of a clip, as 16 kHz mono. */
+export async function readClip(input: AudioInput, reading?: Reading): Promise<Float32Array> {
+  const blocks: Float32Array[] = [];
+  let length = 0;
+  for await (const block of decode(input, reading)) {
+    blocks.push(block);
+    length += block.length;
+    if (length > MOST_SAMPLES) {
+      throw new PinnaError("over-limit", `${nameOf(input)} is longer than the ${LIMITS.clipSeconds} s that one example may be; --split cuts it into takes`);
+    }
+  }
+  return audible(concat(blocks), input);
+}
+
+/** The input in pieces of `length` samples; the last may be shorter. */
+export async function* piecesOf(input: AudioInput, length: number, reading?: Reading): AsyncGenerator<Float32Array> {
+  let blocks: Float32Array[] = [];
+  let held = 0;
+  for await (let block of decode(input, reading)) {
+    while (held + block.length >= length) {
+      yield concat([...blocks, block.subarray(0, length - held)]);
+      block = block.subarray(length - held);
+      [blocks, held] = [[], 0];
+    }
+    blocks.push(block);
+    held += block.length;
+  }
+  if (held > 0) yield concat(blocks);
+}
+
+/** All of a clip, or the loudest stretch of a recording that is too long to be one. */
+export async function readLoudest(input: AudioInput, reading?: Reading): Promise<Float32Array> {
+  let previous: Float32Array = new Float32Array();
+  let loudest = [previous];
+  let [previousEnergy, most] = [0, -1];
+  for await (const half of piecesOf(input, MOST_SAMPLES / 2, reading)) {
+    const energy = dot(half, half);
+    if (previousEnergy + energy >= most) [loudest, most] = [[previous, half], previousEnergy + energy];
+    [previous, previousEnergy] = [half, energy];
+  }
+  return audible(concat(loudest), input);
+}
+
+/** Finds the sound in a clip. */
+export function excerptOf(clip: Float32Array): Excerpt {
+  // A click may be shorter than a frame, or lie under the edge of its window.
+  const silence = new Float32Array(clip.length < RATE / 10 ? FRAME : 0);
+  const samples = silence.length > 0 ? concat([silence, clip, silence]) : clip;
+  const power = spectrogram(samples);
+  const { first, end, background } = native().isolate(power);
+  return { power: power.subarray(first * BANDS, end * BANDS), background, samples: samples.subarray(first * HOP, (end - 1) * HOP + FRAME) };
+}

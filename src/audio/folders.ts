@@ -1,0 +1,48 @@
+// Folders of recordings, with the clutter that real ones hold.
+import { readdirSync, statSync } from "node:fs";
+import { extname, join } from "node:path";
+import { messageOf } from "../errors.ts";
+import { badAudio, type Reading } from "./file.ts";
+
+/** Includes formats that Pinna cannot read, so that such a file is refused and not quietly left out. */
+const AUDIO = /^\.(wav|wave|bwf|rf64|w64|flac|ogg|oga|opus|mp3|mp2|aif|aiff|aifc|au|snd|caf|m4a|mp4|aac|wma|amr|3gp|webm|raw)$/i;
+const CLUTTER = /^(\.|__MACOSX$|@eaDir$|Thumbs\.db$|desktop\.ini$)/i;
+
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder)
+      .filter((name) => !CLUTTER.test(name))
+      .sort();
+  } catch (error) {
+    throw badAudio(folder, `is not a folder that can be read: ${messageOf(error)}`);
+  }
+}
+
+/** The audio files in and below a folder. */
+export function audioFilesIn(folder: string, reading: Reading = {}): string[] {
+  return entriesOf(folder).flatMap((name) => {
+    const path = join(folder, name);
+    if (isFolder(path)) return audioFilesIn(path, reading);
+    if (AUDIO.test(extname(name))) return [path];
+    reading.onWarning?.(`${path} is not named like an audio file, so it was left out`);
+    return [];
+  });
+}
+
+/** The audio files of each sub-folder, by its name. */
+export function labelledFiles(folder: string, reading: Reading = {}): Map<string, string[]> {
+  const classes = new Map<string, string[]>();
+  for (const name of entriesOf(folder)) {
+    const path = join(folder, name);
+    const files = isFolder(path) ? audioFilesIn(path, reading) : [];
+    if (files.length > 0) classes.set(name, files);
+    else if (isFolder(path)) reading.onWarning?.(`${path} has no audio files, so it was left out`);
+    else if (AUDIO.test(extname(name))) reading.onWarning?.(`${path} is in no label's sub-folder, so it was left out`);
+  }
+  if (classes.size === 0) throw badAudio(folder, "has no sub-folder with audio files; give each label a sub-folder of its own");
+  return classes;
+}

@@ -1,0 +1,80 @@
+// Everything that Pinna takes as audio, brought to blocks of 16 kHz mono.
+import { closeSync, createReadStream, fstatSync, openSync, statSync } from "node:fs";
+import { rowsOf } from "../engine/arrays.ts";
+import { native } from "../engine/load.ts";
+import { codeOf, messageOf, PinnaError } from "../errors.ts";
+import { badAudio, decodeFile, type Reading } from "./file.ts";
+import { decodeStream } from "./stream.ts";
+
+/** Samples in memory, interleaved if there are several channels. */
+export interface Samples {
+  samples: Float32Array;
+  rate: number;
+  channels?: number;
+}
+
+/** A file's path, a file's bytes whole or as a stream, or samples. */
+export type AudioInput = string | Uint8Array | AsyncIterable<Uint8Array> | Samples;
+
+const CAUSES: Record<string, string> = { ENOENT: "does not exist", EACCES: "may not be read by this user" };
+
+export function nameOf(input: AudioInput): string {
+  return typeof input === "string" ? input : "the input";
+}
+
+function open(path: string): number | undefined {
+  try {
+    const stats = statSync(path);
+    if (stats.isDirectory()) throw new Error("it is a folder");
+    return stats.isFile() ? openSync(path, "r") : undefined;
+  } catch (error) {
+    throw badAudio(path, CAUSES[codeOf(error) ?? ""] ?? `cannot be read: ${messageOf(error)}`);
+  }
+}
+
+async function* decodePath(path: string, reading: Reading): AsyncGenerator<Float32Array> {
+  const descriptor = open(path);
+  if (descriptor !== undefined) {
+    try {
+      if (fstatSync(descriptor).size > 0 && (yield* decodeFile(descriptor, path, reading)).frames > 0) return;
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+  // A pipe, or a recording saved from one, whose header says that it has no samples.
+  yield* decodeStream(createReadStream(path), path, reading);
+}
+
+function* convert({ samples, rate, channels = 1 }: Samples): Generator<Float32Array> {
+  const converter = native().newConverter(rate, channels);
+  try {
+    for (const block of rowsOf(samples, 8192 * channels)) yield native().convert(converter, block);
+    yield native().convert(converter);
+  } finally {
+    native().dispose(converter);
+  }
+}
+
+async function* once(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
+  yield bytes;
+}
+
+function blocksOf(input: AudioInput, reading: Reading): AsyncIterable<Float32Array> | Iterable<Float32Array> {
+  if (typeof input === "string") return decodePath(input, reading);
+  if (input instanceof Uint8Array) return decodeStream(once(input), nameOf(input), reading);
+  if (typeof input === "object" && input !== null) {
+    if (Symbol.asyncIterator in input) return decodeStream(input, nameOf(input), reading);
+    if (input.samples instanceof Float32Array) return convert(input);
+  }
+  throw new PinnaError("invalid-argument", "audio must be a path, a file's bytes, a stream of them, or { samples, rate }");
+}
+
+/** Streams any input in constant memory. Throws "bad-audio", naming the input and the cause. */
+export async function* decode(input: AudioInput, reading: Reading = {}): AsyncGenerator<Float32Array> {
+  let any = false;
+  for await (const block of blocksOf(input, reading)) {
+    any ||= block.length > 0;
+    yield block;
+  }
+  if (!any) throw badAudio(nameOf(input), "is empty: it has a header but no samples");
+}

@@ -1,0 +1,63 @@
+import { appendFileSync, closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { native } from "../engine/load.ts";
+import { badAudio, cutShort, decodeFile, named, type Reading } from "./file.ts";
+
+const MOST_PUSHED = 1 << 16;
+const MOST_SPOOLED = 1 << 30;
+
+/** A nameless temporary file, opened for writing and for reading. */
+function openSpool(): { writer: number; reader: number } {
+  const folder = mkdtempSync(join(tmpdir(), "pinna-"));
+  try {
+    return { writer: openSync(join(folder, "audio"), "w"), reader: openSync(join(folder, "audio"), "r") };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** Compressed formats need seeking, so they are decoded once the stream has ended. */
+async function* decodeSpooled(start: Uint8Array[], rest: AsyncIterator<Uint8Array>, name: string, reading: Reading): AsyncGenerator<Float32Array> {
+  const { writer, reader } = openSpool();
+  try {
+    appendFileSync(writer, Buffer.concat(start));
+    for (let size = 0, next = await rest.next(); !next.done; next = await rest.next()) {
+      reading.signal?.throwIfAborted();
+      size += next.value.length;
+      if (size > MOST_SPOOLED) throw badAudio(name, "is over 1 GB and is not WAV; pipe it as WAV or give its path");
+      appendFileSync(writer, next.value);
+    }
+    yield* decodeFile(reader, name, reading);
+  } finally {
+    closeSync(writer);
+    closeSync(reader);
+  }
+}
+
+/** Decodes the bytes of an audio file as they arrive. Uncompressed WAV is decoded live, whatever length its header gives. */
+export async function* decodeStream(bytes: AsyncIterable<Uint8Array>, name: string, reading: Reading): AsyncGenerator<Float32Array> {
+  const decoder = native().newStreamDecoder();
+  const chunks = bytes[Symbol.asyncIterator]();
+  const header: Uint8Array[] = [];
+  const decoding = (): boolean => ["samples", "partway"].includes(native().streamState(decoder));
+  try {
+    for (let next = await chunks.next(); !next.done; next = await chunks.next()) {
+      const chunk = next.value;
+      reading.signal?.throwIfAborted();
+      if (!decoding()) header.push(chunk);
+      for (let at = 0; at < chunk.length; at += MOST_PUSHED) {
+        const samples = named(name, () => native().streamPush(decoder, chunk.subarray(at, at + MOST_PUSHED)));
+        if (samples.length > 0) yield samples;
+      }
+      if (native().streamState(decoder) === "unsuitable") break;
+    }
+    if (header.every((chunk) => chunk.length === 0)) throw badAudio(name, "is empty");
+    if (!decoding()) return yield* decodeSpooled(header, chunks, name, reading);
+    yield native().streamFlush(decoder);
+    if (native().streamState(decoder) === "partway") reading.onWarning?.(cutShort(name));
+  } finally {
+    native().dispose(decoder);
+    await chunks.return?.();
+  }
+}

@@ -1,0 +1,29 @@
+import type { Command } from "commander";
+import { type CommonOptions, command, openPinna } from "../options.ts";
+import { counted, print } from "../terminal.ts";
+
+interface ForgetOptions extends CommonOptions {
+  example?: string[];
+  ignored?: boolean;
+}
+
+async function forget(label: string | undefined, options: ForgetOptions, command: Command): Promise<void> {
+  if ([label, options.example, options.ignored].filter((given) => given !== undefined).length !== 1) {
+    command.error("error: give one of a label, --example and --ignored");
+  }
+  const ear = await openPinna(options);
+  if (label !== undefined) {
+    await ear.forget(label);
+    return print(options, { label }, `Forgot "${label}"`);
+  }
+  const examples = options.example ?? ear.ignored();
+  await ear.forgetExamples(examples);
+  print(options, { examples }, `Forgot ${counted(examples.length, "example")}`);
+}
+
+export function addForget(program: Command): void {
+  command(program, "forget [label]", "delete a sound and its recordings")
+    .option("--example <id...>", "delete only these examples; `pinna sounds --examples` lists the ids")
+    .option("--ignored", "delete all the ignored examples")
+    .action(forget);
+}

@@ -1,0 +1,38 @@
+// Answers, events and reports in words.
+import type { Answer } from "../runtime/knowledge.ts";
+import type { TeachReport } from "../runtime/lessons.ts";
+import type { ListenEvent } from "../runtime/listener.ts";
+import { counted, note, print, warn } from "./terminal.ts";
+
+export function answerText({ label, best, confidence, ignored }: Answer): string {
+  const percent = `${Math.round(100 * confidence)}%`;
+  if (label !== null) return `${label} (${percent})`;
+  if (ignored) return "ignored";
+  return best === null ? "unknown" : `unknown (closest: ${best}, ${percent})`;
+}
+
+export function printEvent(options: { json?: boolean }, event: ListenEvent): void {
+  if (event.type === "microphone") {
+    if (options.json) print(options, event, "");
+    (event.state === "listening" ? note : warn)(event.message);
+    return;
+  }
+  const at = event.time ? new Date(event.time).toLocaleTimeString() : `${event.start.toFixed(2).padStart(7)} s`;
+  const length = `${(event.end - event.start).toFixed(1)} s`;
+  const text = event.type === "sound-end" ? `${event.label ?? "unknown"} ended after ${length}` : `${answerText(event)}, ${event.ongoing ? "ongoing" : length}`;
+  print(options, event, `${at}  ${text}`);
+}
+
+export function printReport(options: { json?: boolean }, report: TeachReport): void {
+  const lines = report.taught.map(({ label, added, examples }) => {
+    const hint = label !== null && examples < 4 ? "; four work best" : "";
+    return `${label === null ? "Ignoring" : `Taught "${label}":`} ${counted(added, "new example")}, ${examples} in all${hint}`;
+  });
+  if (report.separation) {
+    const { right, of } = report.separation;
+    const verdict = right >= 0.9 * of ? "well" : right >= 0.75 * of ? "fairly well" : "poorly";
+    lines.push(`The sounds separate ${verdict}: ${right} of ${of} examples are recognised from the others alone`);
+  }
+  print(options, report, lines.join("\n"));
+  for (const advice of report.advice) warn(advice);
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command, CommanderError } from "commander";
+import { packageRoot } from "../engine/load.ts";
+import { codeOf, messageOf } from "../errors.ts";
+import { addClassify } from "./commands/classify.ts";
+import { addDemo } from "./commands/demo.ts";
+import { addExport } from "./commands/export.ts";
+import { addForget } from "./commands/forget.ts";
+import { addImport } from "./commands/import.ts";
+import { addListen } from "./commands/listen.ts";
+import { addRename } from "./commands/rename.ts";
+import { addSounds } from "./commands/sounds.ts";
+import { addTeach } from "./commands/teach.ts";
+import { note } from "./terminal.ts";
+
+const WRONG_USAGE = 2;
+
+const { version, description } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
+const program = new Command("pinna").description(description).version(version).exitOverride().showHelpAfterError("(add --help for usage)");
+for (const add of [addDemo, addTeach, addClassify, addListen, addSounds, addRename, addForget, addExport, addImport]) add(program);
+
+// A reader such as `head` that has had enough is no failure.
+process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
+
+program.parseAsync().catch((error) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : WRONG_USAGE;
+  } else {
+    note(`pinna: ${messageOf(error)}`);
+    process.exitCode = 1;
+  }
+});

@@ -1,0 +1,67 @@
+// Options and set-up that the commands share.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { Pinna, type PinnaOptions } from "../pinna.ts";
+import { MODEL_NAMES } from "../recognisers/models.ts";
+import { warn } from "./terminal.ts";
+
+export interface CommonOptions extends Omit<PinnaOptions, "onWarning" | "settings"> {
+  json?: boolean;
+  set?: PinnaOptions["settings"];
+}
+
+export function numberFrom(low: number, high: number, whole = false): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === "" ? Number.NaN : Number(text);
+    if (value >= low && value <= high && (!whole || Number.isInteger(value))) return value;
+    throw new InvalidArgumentError(`Give a ${whole ? "whole " : ""}number from ${low} to ${high}.`);
+  };
+}
+
+export function wholeFrom(low: number, high: number): (text: string) => number {
+  return numberFrom(low, high, true);
+}
+
+function addSetting(text: string, settings: CommonOptions["set"] = {}): CommonOptions["set"] {
+  const [, key, value] = /^(\w+)=(.+)$/.exec(text) ?? [];
+  if (!key) throw new InvalidArgumentError("Give KEY=VALUE.");
+  return { ...settings, [key]: Number.isNaN(Number(value)) ? value : Number(value) };
+}
+
+/** A command with the options that all have. */
+export function command(program: Command, signature: string, summary: string): Command {
+  return program
+    .command(signature)
+    .description(summary)
+    .optionsGroup("Common options:")
+    .option("--store <dir>", "the folder of taught sounds (default: $PINNA_STORE, else ~/.local/share/pinna)")
+    .option("--json", "print one JSON object a line")
+    .option("--board <id|file>", "the board's profile (default: $PINNA_BOARD, else detected)")
+    .option("--threads <n>", "threads for teaching (default: the board's)", wholeFrom(1, 64))
+    .optionsGroup("Options:");
+}
+
+export function settingsOption(): Option {
+  return new Option("--set <key=value>", "one of the model's settings; repeat for more").argParser(addSetting);
+}
+
+/** A command that learns or uses a model. */
+export function modelCommand(program: Command, signature: string, summary: string): Command {
+  return command(program, signature, summary)
+    .addOption(new Option("--model <name>", "the recogniser (default: fused)").choices(MODEL_NAMES))
+    .addOption(settingsOption());
+}
+
+export function sensitivityOption(): Option {
+  return new Option("--sensitivity <0..1>", "higher names more sounds, and more of them wrongly (default: 0.5)").argParser(numberFrom(0, 1));
+}
+
+export function openPinna({ store, model, set, sensitivity, board, threads }: CommonOptions): Promise<Pinna> {
+  return Pinna.open({ store, model, settings: set, sensitivity, board, threads, onWarning: warn });
+}
+
+/** Aborts on the first Ctrl-C or SIGTERM, so that the command can clean up; a second one kills it. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort(new Error("interrupted")));
+  return controller.signal;
+}

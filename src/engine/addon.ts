@@ -1,0 +1,214 @@
+// The addon's functions, as binding/ exports them. Matrices are flat and row-major. A function that returns a
+// promise works off the JavaScript thread on copies of its arguments, and its handle is busy until it settles.
+
+/** A native object. Pass it to `dispose` when done. */
+export type Handle<Kind extends string = string> = { readonly native: Kind };
+
+export type Filterbank = "mel" | "gammatone" | "bins";
+
+/** Mel power [frames × 64], and the steady background [64] that it was heard over. */
+export interface Heard {
+  power: Float32Array;
+  background: Float32Array;
+}
+
+/** See native/audio/degrade.h. `noise` is mel power. */
+export interface Conditions {
+  tilt: number;
+  ripple: number;
+  lowCut: number;
+  highCut: number;
+  reverbSeconds: number;
+  wet: number;
+  snr: number;
+  depth: number;
+  slack: number;
+  noise: Float32Array;
+  seed: number;
+}
+
+/** In frames. Without `heard`, the end of the ongoing sound that began at `first`. */
+export interface Detection {
+  first: number;
+  end: number;
+  ongoing: boolean;
+  heard?: Heard;
+}
+
+/** A file as it is stored. `frames` and `rms`, of the first channel, cover what has been read. */
+export interface FileSummary {
+  rate: number;
+  channels: number;
+  frames: number;
+  rms: number;
+  cutShort: boolean;
+}
+
+export interface MtrnnShape {
+  /** Numbers of IO, Cf and Cs nodes. */
+  io: number;
+  fast: number;
+  slow: number;
+  /** Their time scales, in steps. */
+  ioTau: number;
+  fastTau: number;
+  slowTau: number;
+  /** The share of an IO node's next input that is its own output. */
+  beta: number;
+}
+
+export interface MtrnnLearning {
+  optimiser: "adam" | "descent";
+  weightRate: number;
+  slowRate: number;
+  threads: number;
+}
+
+export interface RbmShape {
+  visible: number;
+  hidden: number;
+  /** Of the visible layer. Gaussian units have σ = 1, so standardise their data. */
+  units: "bernoulli" | "gaussian";
+}
+
+export interface RbmLearning {
+  gibbsSteps: number;
+  rate: number;
+  batch: number;
+  seed: number;
+}
+
+export interface Extent {
+  frames: number;
+  bands: number;
+}
+
+export type Layer = { rectify?: boolean } & (
+  | { kind: "convolution"; maps: number; size: Extent; stride?: Extent; padding?: Extent }
+  | { kind: "dense"; maps: number }
+  | { kind: "maxPool"; size: Extent }
+  | { kind: "summary" }
+);
+
+export interface Shape extends Extent {
+  maps: number;
+}
+
+/** The longest input's shape, and the layers. */
+export interface NetworkSpec extends Shape {
+  layers: Layer[];
+}
+
+export interface PretrainSettings {
+  layer: number;
+  patches: number;
+  epochs: number;
+  batch: number;
+  rate: number;
+}
+
+/** See native/convnet/contrastive.h. */
+export interface ContrastiveSettings {
+  pairs: number;
+  headWidth: number;
+  headOutputs: number;
+  temperature: number;
+  kinship: number;
+  weightDecay: number;
+  threads: number;
+}
+
+/** See native/encoder/describer.h. */
+export interface Description {
+  values: Float32Array;
+  contour: Float32Array;
+}
+
+/** In bytes. */
+export interface MemoryUse {
+  budget: number;
+  used: number;
+  peak: number;
+}
+
+type Floats = Float32Array;
+
+export interface Addon {
+  simd(): string;
+  memory(): MemoryUse;
+  setMemoryBudget(bytes: number): void;
+  dispose(handle: Handle): void;
+  /** An exclusive flock, which the kernel drops when the descriptor closes or the process dies. */
+  tryLock(descriptor: number): boolean;
+
+  newFileDecoder(descriptor: number): Handle<"file">;
+  /** Empty at the end. */
+  fileRead(decoder: Handle<"file">): Floats;
+  fileSummary(decoder: Handle<"file">): FileSummary;
+  newStreamDecoder(): Handle<"stream">;
+  streamPush(decoder: Handle<"stream">, bytes: Uint8Array): Floats;
+  streamFlush(decoder: Handle<"stream">): Floats;
+  /** "partway" means that the header promises more samples. */
+  streamState(decoder: Handle<"stream">): "header" | "samples" | "partway" | "unsuitable";
+  newConverter(rate: number, channels: number): Handle<"converter">;
+  /** Without samples, flushes. */
+  convert(converter: Handle<"converter">, interleaved?: Floats): Floats;
+  encodeWav(samples: Floats): Buffer;
+
+  newSpectrum(filterbank: Filterbank): Handle<"spectrum">;
+  spectrumProcess(spectrum: Handle<"spectrum">, samples: Floats): Floats;
+  /** [frames × 20] */
+  mfcc(power: Floats): Floats;
+  smoothSequence(coefficients: Floats, first: number, width: number, span: number): Floats;
+  isolate(power: Floats): { first: number; end: number; background: Floats };
+  mask(heard: Heard): Floats;
+  picture(heard: Heard): Floats;
+  degrade(power: Floats, conditions: Conditions): Heard;
+  renderNotes(notes: Floats, length: number, seed: number): Floats;
+
+  newDetector(): Handle<"detector">;
+  /** Up to 128 frames. Without any, ends the stream. */
+  detectorPush(detector: Handle<"detector">, power?: Floats): void;
+  detectorNext(detector: Handle<"detector">): Detection | undefined;
+  detectorDismiss(detector: Handle<"detector">): void;
+
+  newMtrnnLearner(shape: MtrnnShape, weights: Floats, sequences: Floats[], slow: Floats, settings: MtrnnLearning): Handle<"mtrnn">;
+  mtrnnLearn(learner: Handle<"mtrnn">, epochs: number): Promise<number>;
+  mtrnnLearned(learner: Handle<"mtrnn">): { weights: Floats; slow: Floats };
+  /** The error from each of up to 12 initial Cs. */
+  mtrnnErrors(shape: MtrnnShape, weights: Floats, sequence: Floats, starts: Floats): Floats;
+  mtrnnOutputs(shape: MtrnnShape, weights: Floats, sequence: Floats, slow: Floats): Floats;
+  mtrnnRecognise(shape: MtrnnShape, weights: Floats, sequence: Floats, start: Floats, iterations: number): { slow: Floats; error: number };
+
+  newRbmLearner(shape: RbmShape, parameters: Floats, data: Floats, settings: RbmLearning): Handle<"rbm">;
+  rbmLearn(learner: Handle<"rbm">, epochs: number): Promise<number>;
+  rbmLearned(learner: Handle<"rbm">): Floats;
+  rbmApply(shape: RbmShape, parameters: Floats, data: Floats, result: "hidden" | "reconstruction" | "freeEnergy"): Floats;
+
+  /** `start` is a seed for random weights, or the parameters, or the packed weights. */
+  newNetwork(spec: NetworkSpec, start: number | Floats | Uint8Array): Handle<"network">;
+  /** Each layer's output, and the inputs of each of its filters. */
+  networkShapes(network: Handle<"network">): (Shape & { taps: number })[];
+  networkParameters(network: Handle<"network">): Floats;
+  /** The weights at a byte each; see native/convnet/packing.h. */
+  networkPack(network: Handle<"network">): Buffer;
+  networkForward(network: Handle<"network">, example: Floats): Floats;
+  networkPretrain(network: Handle<"network">, examples: Floats[], settings: PretrainSettings): Promise<number>;
+  contrastiveStart(network: Handle<"network">, settings: ContrastiveSettings): void;
+  contrastiveStep(network: Handle<"network">, batch: Floats[], families: Int32Array, rate: number): Promise<number>;
+  contrastiveSave(network: Handle<"network">): Floats;
+  contrastiveResume(network: Handle<"network">, state: Floats, steps: number): void;
+
+  newDescriber(encoder: NetworkSpec, packed: Uint8Array): Handle<"describer">;
+  /** Another describer with the same weights, to work beside this one. */
+  describerFork(describer: Handle<"describer">): Handle<"describer">;
+  describe(describer: Handle<"describer">, heard: Heard): Description;
+  describeAll(describer: Handle<"describer">, sounds: Heard[]): Promise<Description[]>;
+
+  /** a [rows × depth] times b [depth × columns] */
+  multiply(a: Floats, b: Floats, columns: number): Floats;
+  /** sum [width × width] += rowsᵀ rows */
+  addScatter(sum: Floats, rows: Floats, width: number): void;
+  /** The [width × width] matrix that, multiplied from the right, makes rows of this covariance white. */
+  whitening(covariance: Floats, width: number): Floats;
+}

@@ -1,0 +1,95 @@
+import { PinnaError } from "../errors.ts";
+import type { MtrnnLearning, MtrnnShape } from "./addon.ts";
+import { concat, rowsOf } from "./arrays.ts";
+import { native } from "./load.ts";
+import { Random } from "./random.ts";
+import { trainInSlices, type Watching } from "./training.ts";
+
+/** Table 2 of Zhang et al. The paper does not give β. */
+export const PAPER_SHAPE: MtrnnShape = { io: 12, fast: 40, slow: 5, ioTau: 2, fastTau: 5, slowTau: 10000, beta: 0.9 };
+
+const MOST_NODES = 1792;
+const DEFAULT_RATES = { adam: 0.03, descent: 0.002 };
+
+export interface MtrnnTraining extends Watching {
+  epochs: number;
+  /** "descent" is the paper's plain gradient descent. The default is Adam. */
+  optimiser?: MtrnnLearning["optimiser"];
+  rate?: number;
+  threads?: number;
+  /** Each sequence's initial Cs to start from; zero by default. */
+  slow?: Float32Array[];
+}
+
+export interface MtrnnFit {
+  /** Each sequence's initial Cs. */
+  slow: Float32Array[];
+  /** E of equation 5, summed over the sequences. */
+  error: number;
+}
+
+/** A multiple timescale recurrent network. A sequence is [steps × io], with values between 0 and 1. */
+export class Mtrnn {
+  readonly shape: MtrnnShape;
+  /** w_ij as [nodes × nodes], with the nodes ordered IO, Cf, Cs. */
+  weights: Float32Array;
+
+  /** `start` is a seed for random weights, or the weights themselves. */
+  constructor(shape: Partial<MtrnnShape> = {}, start: number | Float32Array = 0) {
+    this.shape = { ...PAPER_SHAPE, ...shape };
+    const nodes = this.shape.io + this.shape.fast + this.shape.slow;
+    if (!(Number.isInteger(nodes) && nodes > 0 && nodes <= MOST_NODES)) {
+      throw new PinnaError("invalid-argument", `io, fast and slow must be whole numbers that add up to at most ${MOST_NODES}`);
+    }
+    if (typeof start === "number") {
+      const random = new Random(start);
+      this.weights = Float32Array.from({ length: nodes * nodes }, () => random.between(-2, 2) / Math.sqrt(nodes));
+    } else {
+      this.weights = start;
+    }
+  }
+
+  /** Learns the weights and each sequence's initial Cs by BPTT. The weights change only if it succeeds. */
+  async learn(sequences: Float32Array[], training: MtrnnTraining): Promise<MtrnnFit> {
+    const { weights, ...fit } = await this.#descend(sequences, training, true);
+    this.weights = weights;
+    return fit;
+  }
+
+  /** The paper's recognition: BPTT on the initial Cs alone. */
+  async recogniseByGradient(sequences: Float32Array[], training: MtrnnTraining): Promise<MtrnnFit> {
+    const { slow, error } = await this.#descend(sequences, training, false);
+    return { slow, error };
+  }
+
+  /** The same search by Gauss-Newton steps, which needs far fewer passes. */
+  recognise(sequence: Float32Array, start: Float32Array = new Float32Array(this.shape.slow), iterations = 12): { slow: Float32Array; error: number } {
+    return native().mtrnnRecognise(this.shape, this.weights, sequence, start, iterations);
+  }
+
+  /** Closed-loop prediction of `steps` steps, the first of which is `first`. */
+  predict(first: Float32Array, slow: Float32Array, steps: number): Float32Array {
+    const sequence = new Float32Array(steps * this.shape.io);
+    sequence.set(first.subarray(0, this.shape.io));
+    return native().mtrnnOutputs({ ...this.shape, beta: 1 }, this.weights, sequence, slow);
+  }
+
+  /** The sequence's error E from each of up to 12 initial Cs, given as [starts × slow]. */
+  errors(sequence: Float32Array, starts: Float32Array): Float32Array {
+    return native().mtrnnErrors(this.shape, this.weights, sequence, starts);
+  }
+
+  async #descend(sequences: Float32Array[], training: MtrnnTraining, learning: boolean): Promise<MtrnnFit & { weights: Float32Array }> {
+    const { optimiser = "adam", rate = DEFAULT_RATES[optimiser], threads = 1 } = training;
+    const start = training.slow ? concat(training.slow) : new Float32Array(sequences.length * this.shape.slow);
+    const settings = { optimiser, weightRate: learning ? rate : 0, slowRate: rate, threads };
+    const learner = native().newMtrnnLearner(this.shape, this.weights, sequences, start, settings);
+    try {
+      const error = await trainInSlices("MTRNN", training.epochs, (epochs) => native().mtrnnLearn(learner, epochs), training);
+      const { weights, slow } = native().mtrnnLearned(learner);
+      return { weights, slow: rowsOf(slow, this.shape.slow), error };
+    } finally {
+      native().dispose(learner);
+    }
+  }
+}

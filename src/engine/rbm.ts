@@ -1,0 +1,63 @@
+import { PinnaError } from "../errors.ts";
+import type { RbmLearning, RbmShape } from "./addon.ts";
+import { native } from "./load.ts";
+import { Random } from "./random.ts";
+import { trainInSlices, type Watching } from "./training.ts";
+
+const MOST_WEIGHTS = 2 ** 24;
+
+/** The defaults are those of Niwa et al.: CD-1, a rate of 0.0001 and batches of 100. */
+export interface RbmTraining extends Partial<RbmLearning>, Watching {
+  epochs: number;
+}
+
+/** A restricted Boltzmann machine with binary hidden units. Data is [rows × visible]. */
+export class Rbm {
+  readonly shape: RbmShape;
+  /** W [visible × hidden], then the visible biases, then the hidden biases. */
+  parameters: Float32Array;
+
+  /** `start` is a seed for small random weights, or the parameters themselves. */
+  constructor(shape: RbmShape, start: number | Float32Array = 0) {
+    const { visible, hidden } = shape;
+    if (!([visible, hidden].every((units) => Number.isInteger(units) && units > 0) && visible * hidden <= MOST_WEIGHTS)) {
+      throw new PinnaError("invalid-argument", `visible and hidden must be whole numbers whose product is at most ${MOST_WEIGHTS}`);
+    }
+    this.shape = shape;
+    if (typeof start === "number") {
+      const random = new Random(start);
+      this.parameters = new Float32Array(visible * hidden + visible + hidden);
+      for (let i = 0; i < visible * hidden; i++) this.parameters[i] = random.between(-0.02, 0.02);
+    } else {
+      this.parameters = start;
+    }
+  }
+
+  /** CD-k over the rows in order. Returns the last epoch's mean squared reconstruction error. */
+  async learn(data: Float32Array, training: RbmTraining): Promise<number> {
+    const { gibbsSteps = 1, rate = 1e-4, batch = 100, seed = 0 } = training;
+    const learner = native().newRbmLearner(this.shape, this.parameters, data, { gibbsSteps, rate, batch, seed });
+    try {
+      const error = await trainInSlices("RBM", training.epochs, (epochs) => native().rbmLearn(learner, epochs), training);
+      this.parameters = native().rbmLearned(learner);
+      return error;
+    } finally {
+      native().dispose(learner);
+    }
+  }
+
+  /** p(h = 1 | v), [rows × hidden]. */
+  hidden(data: Float32Array): Float32Array {
+    return native().rbmApply(this.shape, this.parameters, data, "hidden");
+  }
+
+  /** The visible means given the hidden means. */
+  reconstruct(data: Float32Array): Float32Array {
+    return native().rbmApply(this.shape, this.parameters, data, "reconstruction");
+  }
+
+  /** One value a row; the lower, the likelier. */
+  freeEnergy(data: Float32Array): Float32Array {
+    return native().rbmApply(this.shape, this.parameters, data, "freeEnergy");
+  }
+}

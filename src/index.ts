@@ -1,0 +1,17 @@
+export { readClip } from "./audio/clip.ts";
+export type { AudioInput, Samples } from "./audio/input.ts";
+export type { MicrophoneStatus } from "./audio/microphone.ts";
+export type { Board } from "./board/board.ts";
+export type { Filterbank, MtrnnShape, RbmShape } from "./engine/addon.ts";
+export { mfcc, mfccSequence, normalised, rangeOf, type SequenceRange } from "./engine/mfcc.ts";
+export { Mtrnn, type MtrnnFit, type MtrnnTraining } from "./engine/mtrnn.ts";
+export { Rbm, type RbmTraining } from "./engine/rbm.ts";
+export { Spectrum, spectrogram } from "./engine/spectrum.ts";
+export type { Progress, Watching } from "./engine/training.ts";
+export { type ErrorCode, PinnaError } from "./errors.ts";
+export { type ListenOptions, Pinna, type PinnaOptions, type TeachOptions } from "./pinna.ts";
+export type { ModelName } from "./recognisers/models.ts";
+export type { Answer } from "./runtime/knowledge.ts";
+export type { TeachReport } from "./runtime/lessons.ts";
+export type { ListenEvent, SoundEndEvent, SoundEvent } from "./runtime/listener.ts";
+export type { TaughtSound } from "./store/manifest.ts";

@@ -1,0 +1,80 @@
+// Learns from procedural sounds which directions of a description tell sources apart, and which only tell takes apart.
+import { EigenvalueDecomposition, Matrix } from "ml-matrix";
+import { concat, difference, meanRow } from "../../engine/arrays.ts";
+import { native } from "../../engine/load.ts";
+import { Random } from "../../engine/random.ts";
+import { spectrogram } from "../../engine/spectrum.ts";
+import type { Watching } from "../../engine/training.ts";
+import { renderTake } from "../../synth/sources.ts";
+import { noisePower, randomConditions } from "../conditions.ts";
+import { EMBEDDING_SIZE, type EncoderParts, encoderNetwork, projectionNetwork } from "../encoder.ts";
+import { shrunk } from "../metric.ts";
+
+/** Numbered past any source that the encoder was trained on. */
+const FIRST_SOURCE = 900_000_000;
+const SPREAD = Number(process.env.WS ?? 0.1);
+const NOISES = 48;
+/** How far the covariance between takes is shrunk toward the identity. */
+const SHRINKAGE = Number(process.env.WSH ?? 0.5);
+/** 0 keeps each component's variance and 0.5 would level them all. */
+const LEVELLING = Number(process.env.PC ?? 0.15);
+
+/** Descriptions of two takes of each source: 2i is heard in quiet and 2i + 1 in noise. */
+async function describePairs(width: number, network: Uint8Array, sources: number, { signal, onProgress }: Watching): Promise<Float32Array[]> {
+  const noises = Array.from({ length: NOISES }, (_, index) => noisePower(index, 3));
+  const describer = native().newDescriber(encoderNetwork(width), network);
+  const rows: Float32Array[] = [];
+  try {
+    for (let source = 0; source < sources; source++) {
+      signal?.throwIfAborted();
+      const random = new Random(source, 8);
+      const takes = [50, random.between(Number(process.env.LOW ?? 0), 25)].map((snr, take) =>
+        native().degrade(spectrogram(renderTake(FIRST_SOURCE + source, take, SPREAD)), randomConditions(random, random.pick(noises), snr)),
+      );
+      rows.push(...(await native().describeAll(describer, takes)).map(({ values }) => values));
+      onProgress?.({ stage: "projection", done: source + 1, total: sources });
+    }
+  } finally {
+    native().dispose(describer);
+  }
+  return rows;
+}
+
+function scatterOf(rows: Float32Array, size: number): Float32Array {
+  const scatter = new Float32Array(size * size);
+  native().addScatter(scatter, rows, size);
+  return scatter;
+}
+
+/** The leading principal axes as columns, [size × EMBEDDING_SIZE]. */
+function principalAxes(rows: Float32Array, size: number): Float32Array {
+  const scatter = Matrix.from1DArray(size, size, [...scatterOf(rows, size)]);
+  const { eigenvectorMatrix: axes, realEigenvalues: variances } = new EigenvalueDecomposition(scatter, { assumeSymmetric: true });
+  return Float32Array.from({ length: size * EMBEDDING_SIZE }, (_, i) => {
+    const axis = size - 1 - (i % EMBEDDING_SIZE);
+    return axes.get(Math.floor(i / EMBEDDING_SIZE), axis) * (variances[axis] / variances[size - 1]) ** -LEVELLING;
+  });
+}
+
+export async function fitProjection(width: number, network: Uint8Array, sources: number, watching: Watching): Promise<EncoderParts> {
+  const descriptions = await describePairs(width, network, sources, watching);
+  const centre = meanRow(descriptions);
+  const size = centre.length;
+  const centred = descriptions.map((row) => difference(row, centre));
+  const deviations = meanRow(centred.map((row) => row.map((value) => value * value))).map(Math.sqrt);
+  // A code value that hardly ever fires must not be blown up.
+  const codeSize = 512 * width;
+  const floor = (0.2 * deviations.subarray(0, codeSize).reduce((sum, deviation) => sum + deviation)) / codeSize;
+  const scale = deviations.map((deviation, i) => 1 / (deviation + (i < codeSize ? floor : 1e-6)));
+  const standard = centred.map((row) => row.map((value, i) => value * scale[i]));
+
+  const betweenTakes = concat(Array.from({ length: sources }, (_, i) => difference(standard[2 * i], standard[2 * i + 1])));
+  const whitening = native().whitening(shrunk(scatterOf(betweenTakes, size), size, SHRINKAGE), size);
+  const axes = principalAxes(native().multiply(concat(standard), whitening, size), size);
+  const weights = native().multiply(whitening, axes, EMBEDDING_SIZE);
+
+  const projection = native().newNetwork(projectionNetwork(size), concat([weights, new Float32Array(EMBEDDING_SIZE)]));
+  const packed = native().networkPack(projection);
+  native().dispose(projection);
+  return { width, network, centre, scale, projection: packed };
+}

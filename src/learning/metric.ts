@@ -1,0 +1,42 @@
+// A Mahalanobis metric learned from the taught examples and their noisy copies.
+import { concat, difference, meanRow } from "../engine/arrays.ts";
+import { native } from "../engine/load.ts";
+
+/** Four examples a sound say little about 256 dimensions, so the covariance stays close to the identity. */
+const SHRINKAGE = Number(process.env.SHRINK ?? 0.8);
+
+/** The scatter, scaled to a mean variance of 1 and moved `shrinkage` of the way to the identity. */
+export function shrunk(scatter: Float32Array, size: number, shrinkage: number): Float32Array {
+  let trace = 1e-12;
+  for (let i = 0; i < size; i++) trace += scatter[i * (size + 1)];
+  const scale = ((1 - shrinkage) * size) / trace;
+  const covariance = new Float32Array(scatter.length);
+  for (let i = 0; i < scatter.length; i++) covariance[i] = scale * scatter[i];
+  for (let i = 0; i < size; i++) covariance[i * (size + 1)] += shrinkage;
+  return covariance;
+}
+
+/** Gathers how embeddings scatter around their own sound's mean. */
+export class MetricLearner {
+  readonly #size: number;
+  readonly #scatter: Float32Array;
+
+  constructor(size: number) {
+    this.#size = size;
+    this.#scatter = new Float32Array(size * size);
+  }
+
+  /** Adds one sound's embeddings. Each sound counts alike, however many it has. */
+  add(embeddings: Float32Array[]): void {
+    const mean = meanRow(embeddings);
+    const residuals = concat(embeddings.map((embedding) => difference(embedding, mean)));
+    const scale = 1 / Math.sqrt(embeddings.length);
+    for (let i = 0; i < residuals.length; i++) residuals[i] *= scale;
+    native().addScatter(this.#scatter, residuals, this.#size);
+  }
+
+  /** [size × size]. Embeddings multiplied by it lie at their Mahalanobis distances. */
+  whitening(): Float32Array {
+    return native().whitening(shrunk(this.#scatter, this.#size, SHRINKAGE), this.#size);
+  }
+}

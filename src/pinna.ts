@@ -1,0 +1,236 @@
+import { availableParallelism } from "node:os";
+import { type Excerpt, excerptOf, readClip, readLoudest } from "./audio/clip.ts";
+import type { Reading } from "./audio/file.ts";
+import { labelledFiles } from "./audio/folders.ts";
+import { type AudioInput, decode } from "./audio/input.ts";
+import { type Board, detectBoard, loadBoard } from "./board/board.ts";
+import { native } from "./engine/load.ts";
+import type { Watching } from "./engine/training.ts";
+import { messageOf, PinnaError } from "./errors.ts";
+import { learnerOf, type ModelName } from "./recognisers/models.ts";
+import { type Answer, Knowledge, type Learned } from "./runtime/knowledge.ts";
+import { reportOn, type TeachReport, takesOf } from "./runtime/lessons.ts";
+import { Listener, type ListenEvent, type SoundEvent } from "./runtime/listener.ts";
+import { checked, numberWithin, wholeNumber } from "./schema.ts";
+import type { KeptTake } from "./store/edits.ts";
+import { cleanLabel } from "./store/label.ts";
+import { clipNamed, clipsOf, IGNORED, liveClips, onlySounds, renamed, soundNamed, soundsOf, type TaughtSound, withoutClips } from "./store/manifest.ts";
+import { defaultStore, type Edit, Store } from "./store/store.ts";
+
+export interface PinnaOptions {
+  /** The folder of taught sounds. By default $PINNA_STORE, else the XDG data folder. */
+  store?: string;
+  model?: ModelName;
+  /** The model's own settings; see docs/papers.md. */
+  settings?: Record<string, number | string>;
+  /** From 0 to 1, 0.5 by default. Higher names more sounds, and more of them wrongly. */
+  sensitivity?: number;
+  /** A profile's id or the path of its file. By default $PINNA_BOARD, else the detected one. */
+  board?: string;
+  /** For teaching. By default, the board's. */
+  threads?: number;
+  onWarning?(message: string): void;
+}
+
+export interface TeachOptions extends Watching {
+  /** Cut each recording into one example per sound. */
+  split?: boolean;
+}
+
+export interface ListenOptions {
+  /** By default, the microphone. */
+  input?: AudioInput;
+  /** The microphone's ALSA name. */
+  device?: string;
+  /** Aborting ends the iteration without an error. */
+  signal?: AbortSignal;
+}
+
+const REFRESH_MS = 500;
+
+/** Learns sounds into a store and recognises them. */
+export class Pinna {
+  readonly board: Board;
+  /** @internal */
+  readonly store: Store;
+  /** @internal */
+  readonly knowledge: Knowledge;
+  readonly #warn: (message: string) => void;
+  #sensitivity = 0.5;
+
+  private constructor(options: PinnaOptions) {
+    const board = options.board ?? process.env.PINNA_BOARD;
+    this.board = board ? loadBoard(board) : detectBoard();
+    this.sensitivity = options.sensitivity ?? this.#sensitivity;
+    this.#warn = options.onWarning ?? ((message) => process.emitWarning(message, "PinnaWarning"));
+    this.store = new Store(options.store || defaultStore(), this.#warn);
+    const threads = checked(wholeNumber(1, 64), options.threads ?? Math.min(this.board.threads, availableParallelism()), "threads");
+    this.knowledge = new Knowledge(this.store, { model: options.model ?? "fused", settings: options.settings, threads, warn: this.#warn });
+  }
+
+  /** Writes nothing until something is taught. The board's memory budget applies to the whole process. */
+  static async open(options: PinnaOptions = {}): Promise<Pinna> {
+    const ear = new Pinna(options);
+    native().setMemoryBudget(ear.board.nativeMemoryMb * 2 ** 20);
+    await learnerOf(options.model ?? "fused");
+    ear.store.read();
+    return ear;
+  }
+
+  get sensitivity(): number {
+    return this.#sensitivity;
+  }
+
+  set sensitivity(value: number) {
+    this.#sensitivity = checked(numberWithin(0, 1), value, "sensitivity");
+  }
+
+  /** Adds examples to a new or existing sound. If it fails, nothing has changed. */
+  async teach(label: string, examples: AudioInput | AudioInput[], options: TeachOptions = {}): Promise<TeachReport> {
+    return this.#teach(new Map([[cleanLabel(label), [examples].flat()]]), options);
+  }
+
+  /** Teaches each sub-folder's files under the sub-folder's name. */
+  async teachFolder(folder: string, options: TeachOptions = {}): Promise<TeachReport> {
+    const lessons = new Map<string, AudioInput[]>();
+    for (const [name, files] of labelledFiles(folder, this.#reading(options))) {
+      lessons.set(cleanLabel(name), [...(lessons.get(cleanLabel(name)) ?? []), ...files]);
+    }
+    return this.#teach(lessons, options);
+  }
+
+  /** Adds examples that must never be given a name, such as a false alarm or the robot's own noise. */
+  ignore(examples: AudioInput | AudioInput[], options: TeachOptions = {}): Promise<TeachReport> {
+    return this.#teach(new Map([[null, [examples].flat()]]), options);
+  }
+
+  /** Names the one sound in a clip. */
+  async classify(input: AudioInput, options: Watching = {}): Promise<Answer> {
+    await this.knowledge.refresh(options);
+    if (this.knowledge.learned.labels.length === 0) {
+      throw new PinnaError("nothing-taught", `no sound has been taught to ${this.store.folder} yet`);
+    }
+    return this.#judge(excerptOf(await readLoudest(input, this.#reading(options))));
+  }
+
+  /** One event per sound, until the input ends. Sounds taught meanwhile, by any process, are recognised too. */
+  async *listen(options: ListenOptions = {}): AsyncGenerator<SoundEvent> {
+    for await (const event of this.events(options)) if (event.type === "sound") yield event;
+  }
+
+  /** What `listen` gives, with the ends of ongoing sounds and the microphone's status as well. */
+  async *events({ input, device, signal }: ListenOptions = {}): AsyncGenerator<ListenEvent> {
+    const listener = new Listener((excerpt) => this.#judge(excerpt), input === undefined);
+    const following = this.follow();
+    try {
+      await this.knowledge.refresh({ signal });
+      if (input === undefined) return yield* (await import("./runtime/live.ts")).liveEvents(listener, { device, signal });
+      for await (const block of decode(input, this.#reading({ signal }))) {
+        for (const { event } of listener.push(block)) yield event;
+      }
+      for (const { event } of listener.finish()) yield event;
+    } catch (error) {
+      if (!signal?.aborted) throw error;
+    } finally {
+      following.stop();
+      listener.dispose();
+    }
+  }
+
+  sounds(): TaughtSound[] {
+    return soundsOf(this.store.read());
+  }
+
+  /** The ids of the ignored examples. */
+  ignored(): string[] {
+    return clipsOf(this.store.read(), IGNORED);
+  }
+
+  async rename(from: string, to: string): Promise<void> {
+    await this.change(async (manifest) => renamed(manifest, cleanLabel(from), cleanLabel(to)));
+  }
+
+  /** Deletes a sound and its recordings. */
+  async forget(label: string): Promise<void> {
+    await this.change(async (manifest) => withoutClips(manifest, soundNamed(manifest, cleanLabel(label)).clips));
+  }
+
+  /** Deletes single examples, each given by its id or the start of it. */
+  async forgetExamples(ids: string[]): Promise<void> {
+    await this.change(async (manifest) => withoutClips(manifest, ids.map((id) => clipNamed(manifest, id).id)));
+  }
+
+  /** Writes the whole store, or only some sounds, to one file. Returns the number of examples. */
+  async export(path: string, labels?: string[]): Promise<number> {
+    const manifest = labels ? onlySounds(this.store.read(), labels.map(cleanLabel)) : this.store.read();
+    if (liveClips(manifest).length === 0) throw new PinnaError("nothing-taught", `${this.store.folder} holds nothing to export`);
+    await (await import("./store/bundle.ts")).writeBundle(this.store, manifest, path);
+    return liveClips(manifest).length;
+  }
+
+  /** Adds the examples of an exported file that this store lacks, and returns their number. */
+  async import(path: string, options: Watching = {}): Promise<number> {
+    const { importing } = await import("./store/bundle.ts");
+    let added = 0;
+    const count = (clips: number): void => {
+      added = clips;
+    };
+    await this.change(importing(path, readClip, count), options);
+    return added;
+  }
+
+  /** Frees the model's memory, once any teaching has ended. */
+  close(): Promise<void> {
+    return this.knowledge.inTurn(async () => this.knowledge.adopt({ labels: [] }));
+  }
+
+  /** @internal Changes the store only if a model can be learned from the result, and then answers with that model. */
+  change(edit: Edit, watching: Watching = {}): Promise<Learned> {
+    return this.knowledge.inTurn(async () => {
+      let learned: Learned = { labels: [] };
+      try {
+        const manifest = await this.store.change(edit, async (proposed) => void (learned = await this.knowledge.learn(proposed, watching)), watching.signal);
+        this.knowledge.adopt(learned, manifest);
+        return learned;
+      } catch (error) {
+        learned.recogniser?.dispose();
+        throw error;
+      }
+    });
+  }
+
+  /** @internal Keeps the model in step with what other processes teach. */
+  follow(onChange?: () => void): { stop(): void } {
+    const stopped = new AbortController();
+    let [busy, complaint, known] = [false, "", this.knowledge.learned];
+    const timer = setInterval(async () => {
+      if (busy) return;
+      busy = true;
+      await this.knowledge.refresh({ signal: stopped.signal }).catch((error) => {
+        if (!stopped.signal.aborted && messageOf(error) !== complaint) this.#warn(`${messageOf(error)}; going on with the sounds known so far`);
+        complaint = messageOf(error);
+      });
+      if (known !== this.knowledge.learned) onChange?.();
+      [busy, known] = [false, this.knowledge.learned];
+    }, REFRESH_MS).unref();
+    stopped.signal.addEventListener("abort", () => clearInterval(timer));
+    return { stop: () => stopped.abort() };
+  }
+
+  async #teach(lessons: Map<string | null, AudioInput[]>, options: TeachOptions): Promise<TeachReport> {
+    const { addingTakes } = await import("./store/edits.ts");
+    const kept: KeptTake[] = [];
+    const takes = takesOf(lessons, options.split ?? false, this.#reading(options));
+    const learned = await this.change(addingTakes(takes, (take) => kept.push(take), this.#warn), options);
+    const sizes = new Map(this.sounds().map(({ label, clips }) => [label, clips.length]));
+    return reportOn(kept, learned, (label) => (label === null ? this.ignored().length : (sizes.get(label) ?? 0)));
+  }
+
+  #judge(excerpt: Excerpt): Answer {
+    return this.knowledge.answer(excerpt, this.#sensitivity);
+  }
+
+  #reading({ signal }: Watching): Reading {
+    return { signal, onWarning: this.#warn };
+  }
+}

@@ -1,0 +1,16 @@
+import { PinnaError } from "../errors.ts";
+import type { Learn } from "./recogniser.ts";
+
+/** Each is loaded only when it is used. */
+const MODELS = {
+  fused: async () => (await import("./fused/fused.ts")).learnFused,
+  mtrnn: async () => (await import("./mtrnn/mtrnn.ts")).learnMtrnn,
+} satisfies Record<string, () => Promise<Learn>>;
+
+export type ModelName = keyof typeof MODELS;
+export const MODEL_NAMES = Object.keys(MODELS) as ModelName[];
+
+export function learnerOf(model: ModelName): Promise<Learn> {
+  if (!MODEL_NAMES.includes(model)) throw new PinnaError("invalid-argument", `the model must be one of: ${MODEL_NAMES.join(", ")}`);
+  return MODELS[model]();
+}

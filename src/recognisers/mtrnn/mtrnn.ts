@@ -1,0 +1,39 @@
+// The first paper's recogniser: one MTRNN for all sounds, the nearest prototype in Cs space, unknown by prediction error.
+import { excerptOf } from "../../audio/clip.ts";
+import { argMax, logistic } from "../../engine/arrays.ts";
+import { keyOf, type Learn, readEach } from "../recogniser.ts";
+import { mtrnnSettings } from "./settings.ts";
+import { CsSpace, featuresOf, learnSpace } from "./space.ts";
+
+/** How fast confidence falls with the log of the error. */
+const STEEPNESS = 6;
+
+export const learnMtrnn: Learn = async (lesson, teaching) => {
+  const settings = mtrnnSettings(teaching.settings);
+  const { learned, threshold, ignored } = await teaching.cache.remember("mtrnn", keyOf(lesson, 1, settings), async () => {
+    const extract = (clip: Float32Array): Float32Array => featuresOf(excerptOf(clip), settings);
+    const features = await readEach(lesson.sounds.flat(), extract, teaching.signal);
+    const learned = await learnSpace(features, settings, teaching.threads, teaching);
+    const space = new CsSpace(learned, settings);
+    let next = 0;
+    const classes = lesson.sounds.map((examples) => examples.map(() => next++));
+    const threshold = space.threshold(features.map((each) => space.sequenceOf(each)), classes);
+    const ignored = await readEach(lesson.ignored, (clip) => space.locate(space.sequenceOf(extract(clip))), teaching.signal);
+    return { learned, threshold, ignored };
+  });
+  const space = new CsSpace(learned, settings);
+  const owners = lesson.sounds.flatMap((examples, sound) => examples.map(() => sound));
+  const prototypes = [...learned.points, ...ignored];
+
+  return {
+    recognise(excerpt) {
+      const sequence = space.sequenceOf(featuresOf(excerpt, settings));
+      const point = space.locate(sequence);
+      const nearness = space.distances(sequence, point, prototypes, settings.classifier).map((distance) => -distance);
+      const sound = owners[argMax(nearness.slice(0, owners.length))];
+      if (argMax(nearness) >= owners.length) return { sound, confidence: 0, ignored: true };
+      return { sound, confidence: logistic(STEEPNESS * Math.log(threshold / (space.predictionError(sequence, point) + 1e-9))) };
+    },
+    dispose() {},
+  };
+};

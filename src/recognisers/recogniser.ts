@@ -1,0 +1,69 @@
+// What every recogniser is given and gives back. Recognisers know no files, devices or labels.
+import type { Excerpt } from "../audio/clip.ts";
+import type { Watching } from "../engine/training.ts";
+
+export interface Example {
+  /** The same audio always has the same id. */
+  id: string;
+  /** The clip as 16 kHz mono. */
+  read(): Promise<Float32Array>;
+}
+
+/** Each sound's examples, and the examples that must never be given a name. There is at least one sound. */
+export interface Lesson {
+  sounds: Example[][];
+  ignored: Example[];
+}
+
+export interface Cache {
+  /** The value stored as `name` if it was made for this `key`; otherwise what `make` gives. */
+  remember<Value>(name: string, key: string, make: () => Promise<Value>): Promise<Value>;
+}
+
+export interface Teaching<Settings = object> extends Watching {
+  cache: Cache;
+  threads: number;
+  settings?: Partial<Settings>;
+}
+
+export interface Verdict {
+  /** The closest sound's index in the lesson. */
+  sound: number;
+  /** How likely it is that this really is that sound. 0.5 is the recogniser's own threshold. */
+  confidence: number;
+  /** Whether it is more like an ignored example than like any sound. */
+  ignored?: boolean;
+}
+
+/** How well the taught sounds separate, judged by leaving each example out in turn. */
+export interface Review {
+  /** For each example, the sound that it is then closest to and the confidence in its own. Absent for a sound's only example. */
+  examples: { id: string; sound: number; closest: number; confidence: number }[];
+  /** Pairs of sounds that lie so close that they will be confused. */
+  confusable: [number, number][];
+}
+
+export interface Recogniser {
+  recognise(excerpt: Excerpt): Verdict;
+  review?: Review;
+  dispose(): void;
+}
+
+export type Learn<Settings = object> = (lesson: Lesson, teaching: Teaching<Settings>) => Promise<Recogniser>;
+
+export const NO_CACHE: Cache = { remember: (_name, _key, make) => make() };
+
+/** A cache key that changes with the clips and with whatever else is given. */
+export function keyOf({ sounds, ignored }: Lesson, ...more: unknown[]): string {
+  return JSON.stringify([more, [...sounds, ignored].map((examples) => examples.map(({ id }) => id))]);
+}
+
+/** Reads the examples one at a time, keeping only what `extract` makes of each. */
+export async function readEach<Result>(examples: Example[], extract: (clip: Float32Array) => Result, signal?: AbortSignal): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const example of examples) {
+    signal?.throwIfAborted();
+    results.push(extract(await example.read()));
+  }
+  return results;
+}

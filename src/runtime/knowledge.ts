@@ -1,0 +1,123 @@
+import { type Excerpt, readClip } from "../audio/clip.ts";
+import type { Watching } from "../engine/training.ts";
+import { messageOf } from "../errors.ts";
+import { learnerOf, type ModelName } from "../recognisers/models.ts";
+import type { Example, Recogniser } from "../recognisers/recogniser.ts";
+import { IGNORED, liveClips, type Manifest, soundsOf } from "../store/manifest.ts";
+import type { Store } from "../store/store.ts";
+
+export interface Answer {
+  /** Null for an unknown sound. */
+  label: string | null;
+  /** The closest taught label either way; null only while nothing is taught. */
+  best: string | null;
+  /** From 0 to 1: how likely it is that this really is `best`. */
+  confidence: number;
+  /** Present if it matches an example taught with `ignore`. */
+  ignored?: true;
+}
+
+export interface Modelling {
+  model: ModelName;
+  settings?: object;
+  threads: number;
+  warn(message: string): void;
+}
+
+/** A recogniser for one state of a store, and the label of each of its sounds. */
+export interface Learned {
+  recogniser?: Recogniser;
+  labels: string[];
+}
+
+class UnreadableClip extends Error {
+  readonly id: string;
+
+  constructor(id: string, cause: unknown) {
+    super(messageOf(cause));
+    this.id = id;
+  }
+}
+
+/** Keeps a recogniser in step with a store. The old one answers until the new one is ready. */
+export class Knowledge {
+  readonly #store: Store;
+  readonly #modelling: Modelling;
+  #learned: Learned = { labels: [] };
+  #manifest?: Manifest;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(store: Store, modelling: Modelling) {
+    this.#store = store;
+    this.#modelling = modelling;
+  }
+
+  get learned(): Learned {
+    return this.#learned;
+  }
+
+  /** Runs `work` once all earlier work has ended, so that two models are never built at once. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#turn.then(work);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  /** Catches up with the store, which another process may have changed. */
+  async refresh(watching: Watching = {}): Promise<void> {
+    if (this.#store.read() === this.#manifest) return;
+    await this.inTurn(async () => {
+      const manifest = this.#store.read();
+      if (manifest !== this.#manifest) this.adopt(await this.learn(manifest, watching), manifest);
+    });
+  }
+
+  /** A clip that cannot be read is left out, so that it never costs the other sounds. */
+  async learn(manifest: Manifest, watching: Watching, unreadable = new Set<string>()): Promise<Learned> {
+    const { model, settings, threads, warn } = this.#modelling;
+    const clips = new Map(liveClips(manifest).map((clip) => [clip.id, clip.sound as string]));
+    const examplesOf = (ids: string[]): Example[] =>
+      ids.filter((id) => !unreadable.has(id)).map((id) => this.#example(clips.get(id) as string, id));
+    // Ordered by their clips, so that neither labels nor the order of teaching touch the model.
+    const sounds = soundsOf(manifest)
+      .map(({ label, clips }) => ({ label, examples: examplesOf(clips.toSorted()) }))
+      .filter(({ examples }) => examples.length > 0)
+      .sort((a, b) => (a.examples[0].id < b.examples[0].id ? -1 : 1));
+    if (sounds.length === 0) return { labels: [] };
+    const ignored = examplesOf([...clips.keys()].filter((id) => clips.get(id) === IGNORED).sort());
+    try {
+      const lesson = { sounds: sounds.map(({ examples }) => examples), ignored };
+      const { signal, onProgress } = watching;
+      const recogniser = await (await learnerOf(model))(lesson, { signal, onProgress, cache: this.#store.cache, threads, settings });
+      return { recogniser, labels: sounds.map(({ label }) => label) };
+    } catch (error) {
+      if (!(error instanceof UnreadableClip)) throw error;
+      warn(`${error.message}; that example is left out`);
+      return this.learn(manifest, watching, unreadable.add(error.id));
+    }
+  }
+
+  adopt(learned: Learned, manifest?: Manifest): void {
+    this.#learned.recogniser?.dispose();
+    this.#learned = learned;
+    this.#manifest = manifest;
+  }
+
+  /** A sound is named when its confidence reaches 1 - `sensitivity`. */
+  answer(excerpt: Excerpt, sensitivity: number): Answer {
+    const { recogniser, labels } = this.#learned;
+    if (!recogniser) return { label: null, best: null, confidence: 0 };
+    const { sound, confidence, ignored } = recogniser.recognise(excerpt);
+    const best = labels[sound];
+    if (ignored) return { label: null, best, confidence, ignored };
+    return { label: confidence >= 1 - sensitivity ? best : null, best, confidence };
+  }
+
+  #example(sound: string, id: string): Example {
+    const read = (): Promise<Float32Array> =>
+      readClip(this.#store.clipPath(sound, id)).catch((error) => {
+        throw new UnreadableClip(id, error);
+      });
+    return { id, read };
+  }
+}

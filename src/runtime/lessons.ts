@@ -1,0 +1,79 @@
+// From what users hand to `teach` to takes for the store, and from the result back to advice.
+import { isSilent, piecesOf, readClip } from "../audio/clip.ts";
+import { badAudio, type Reading } from "../audio/file.ts";
+import { audioFilesIn, isFolder } from "../audio/folders.ts";
+import { type AudioInput, decode, nameOf } from "../audio/input.ts";
+import { cutTakes } from "../audio/takes.ts";
+import { RATE } from "../engine/spectrum.ts";
+import { PinnaError } from "../errors.ts";
+import type { KeptTake, Take } from "../store/edits.ts";
+import type { Learned } from "./knowledge.ts";
+
+/** A recording to ignore may be minutes of driving, so it is kept in pieces this long. */
+const IGNORED_PIECE = 10 * RATE;
+const ODD_CONFIDENCE = 0.1;
+
+export interface TeachReport {
+  /** The sounds that were given examples; `label` is null for the ignored ones. */
+  taught: { label: string | null; added: number; examples: number }[];
+  /** Of the examples that have siblings, how many are closest to their own sound when left out. */
+  separation?: { right: number; of: number };
+  /** Pairs that will be confused, and takes that are unlike their siblings. */
+  advice: string[];
+}
+
+function filesOf(input: AudioInput, reading: Reading): AudioInput[] {
+  if (typeof input !== "string" || !isFolder(input)) return [input];
+  const files = audioFilesIn(input, reading);
+  if (files.length === 0) throw badAudio(input, "has no audio files");
+  return files;
+}
+
+async function* clipsOf(input: AudioInput, ignoring: boolean, split: boolean, reading: Reading): AsyncGenerator<Float32Array> {
+  if (!split && !ignoring) return yield await readClip(input, reading);
+  let count = 0;
+  for await (const clip of split ? cutTakes(decode(input, reading)) : piecesOf(input, IGNORED_PIECE, reading)) {
+    const scrap = !split && count > 0 && clip.length < RATE;
+    if (scrap || isSilent(clip)) continue;
+    count++;
+    yield clip;
+  }
+  if (count === 0) throw badAudio(nameOf(input), split ? "has no sound that stands out from its background" : "is silent");
+}
+
+/** Reads the inputs one clip at a time. A null label means examples to ignore. */
+export async function* takesOf(lessons: Map<string | null, AudioInput[]>, split: boolean, reading: Reading): AsyncGenerator<Take> {
+  for (const [label, given] of lessons) {
+    if (given.length === 0) throw new PinnaError("invalid-argument", "teaching needs at least one example");
+    for (const [index, input] of given.flatMap((each) => filesOf(each, reading)).entries()) {
+      const source = typeof input === "string" ? input : `take ${index + 1}`;
+      let count = 0;
+      for await (const samples of clipsOf(input, label === null, split, reading)) {
+        yield { label, name: split ? `take ${++count} of ${source}` : source, samples };
+      }
+    }
+  }
+}
+
+/** `sizes` gives the number of examples that a label now has. */
+export function reportOn(takes: KeptTake[], { recogniser, labels }: Learned, sizes: (label: string | null) => number): TeachReport {
+  const touched = new Set(takes.map(({ label }) => label));
+  const taught = [...touched].map((label) => ({
+    label,
+    added: takes.filter((take) => take.label === label && take.added).length,
+    examples: sizes(label),
+  }));
+  const { examples = [], confusable = [] } = recogniser?.review ?? {};
+  const advice = confusable
+    .map((pair) => pair.map((sound) => labels[sound]).sort())
+    .filter((pair) => pair.some((label) => touched.has(label)))
+    .map(([a, b]) => `"${a}" and "${b}" sound alike and will be confused at times`);
+  const names = new Map(takes.map(({ id, name }) => [id, name]));
+  for (const { id, sound, closest, confidence } of examples) {
+    if (!names.has(id) || confidence >= ODD_CONFIDENCE || sizes(labels[sound]) < 3) continue;
+    const likeness = closest === sound ? "" : `, and more like "${labels[closest]}"`;
+    advice.push(`${names.get(id)} is unlike the other examples of "${labels[sound]}"${likeness} (its id is ${id.slice(0, 8)})`);
+  }
+  const right = examples.filter(({ sound, closest }) => sound === closest).length;
+  return { taught, separation: labels.length > 1 && examples.length > 0 ? { right, of: examples.length } : undefined, advice };
+}

@@ -1,0 +1,96 @@
+import type { Excerpt } from "../audio/clip.ts";
+import type { MicrophoneStatus } from "../audio/microphone.ts";
+import { type Segment, Segmenter } from "../audio/segmenter.ts";
+import { MARGIN } from "../audio/takes.ts";
+import type { Answer } from "./knowledge.ts";
+
+interface Timed extends Answer {
+  /** Seconds from the start of the input. */
+  start: number;
+  end: number;
+  /** When a live sound began, by the clock, in ISO 8601. */
+  time?: string;
+}
+
+export interface SoundEvent extends Timed {
+  type: "sound";
+  /** Present if the sound is still going on; a "sound-end" event with the same `start` follows. */
+  ongoing?: true;
+}
+
+export interface SoundEndEvent extends Timed {
+  type: "sound-end";
+}
+
+export type ListenEvent = SoundEvent | SoundEndEvent | MicrophoneStatus;
+
+/** An event and, for a sound, what it was judged by. `clip` gives it with some background, fit to teach from. */
+export interface Hearing {
+  event: SoundEvent | SoundEndEvent;
+  excerpt?: Excerpt;
+  clip?(): Float32Array;
+}
+
+function milliseconds(seconds: number): number {
+  return Math.round(1000 * seconds) / 1000;
+}
+
+/** Turns blocks of audio into events. */
+export class Listener {
+  readonly #judge: (excerpt: Excerpt) => Answer;
+  readonly #live: boolean;
+  readonly #onPower?: (power: Float32Array) => void;
+  readonly #ongoing = new Map<number, SoundEvent>();
+  #segmenter = new Segmenter();
+  #offset = 0;
+
+  constructor(judge: (excerpt: Excerpt) => Answer, live: boolean, onPower?: (power: Float32Array) => void) {
+    this.#judge = judge;
+    this.#live = live;
+    this.#onPower = onPower;
+  }
+
+  /** Seconds since the start of the input. */
+  get now(): number {
+    return this.#offset + this.#segmenter.now;
+  }
+
+  *push(samples: Float32Array): Generator<Hearing> {
+    this.#segmenter.onPower = this.#onPower;
+    for (const segment of this.#segmenter.push(samples)) yield this.#hear(segment);
+  }
+
+  /** Closes what is open. Audio that comes later starts afresh, as after a microphone was plugged in again. */
+  *finish(): Generator<Hearing> {
+    for (const segment of this.#segmenter.finish()) yield this.#hear(segment);
+    this.#offset = this.now;
+    this.#segmenter.dispose();
+    this.#segmenter = new Segmenter();
+  }
+
+  /** Counts time in which no audio came. */
+  skip(seconds: number): void {
+    this.#offset += seconds;
+  }
+
+  dispose(): void {
+    this.#segmenter.dispose();
+  }
+
+  #hear({ start, end, ongoing, excerpt }: Segment): Hearing {
+    const times = { start: milliseconds(this.#offset + start), end: milliseconds(this.#offset + end) };
+    if (!excerpt) {
+      const { ongoing: _, ...began } = this.#ongoing.get(start) as SoundEvent;
+      this.#ongoing.delete(start);
+      return { event: { ...began, type: "sound-end", end: times.end } };
+    }
+    const event: SoundEvent = { type: "sound", ...this.#judge(excerpt), ...times };
+    if (this.#live) event.time = new Date(Date.now() - 1000 * (this.#segmenter.now - start)).toISOString();
+    if (ongoing) {
+      event.ongoing = true;
+      this.#ongoing.set(start, event);
+      if (event.label === null) this.#segmenter.dismiss();
+    }
+    return { event, excerpt, clip: () => this.#segmenter.recall(start - MARGIN, end + MARGIN) };
+  }
+}

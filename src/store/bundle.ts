@@ -1,0 +1,85 @@
+// A store's sounds as one tar file: manifest.json, then clips/SOUND/CLIP.wav.
+import { createReadStream } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { extract, pack } from "tar-stream";
+import { codeOf, messageOf, PinnaError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { clipId } from "./edits.ts";
+import { replaceFile } from "./files.ts";
+import { amended, liveClips, type Manifest, parseManifest, soundsOf, withinLimits } from "./manifest.ts";
+import type { Edit, Store } from "./store.ts";
+
+const MANIFEST = "manifest.json";
+
+/** Writes the clips of `manifest`, which is the store's or a part of it. */
+export async function writeBundle(store: Store, manifest: Manifest, path: string): Promise<void> {
+  const archive = pack();
+  const add = (name: string, bytes: Buffer): Promise<void> =>
+    new Promise((resolve, reject) => archive.entry({ name }, bytes, (error) => (error ? reject(error) : resolve())));
+  const fill = async (): Promise<void> => {
+    const clips = liveClips(manifest);
+    const sounds = manifest.sounds.filter(({ id }) => clips.some(({ sound }) => sound === id));
+    await add(MANIFEST, Buffer.from(JSON.stringify({ ...manifest, sounds, clips }, null, 1)));
+    for (const { sound, id } of clips) await add(`clips/${sound}/${id}.wav`, await readFile(store.clipPath(sound as string, id)));
+    archive.finalize();
+  };
+  const filled = fill().catch((error) => archive.destroy(error));
+  await replaceFile(path, archive as AsyncIterable<Uint8Array>).finally(() => archive.destroy());
+  await filled;
+}
+
+async function* entriesOf(path: string): AsyncGenerator<{ name: string; bytes: Buffer }> {
+  const [file, archive] = [createReadStream(path), extract()];
+  file.on("error", (error) => archive.destroy(error)).pipe(archive);
+  try {
+    for await (const entry of archive) {
+      const { name, size = 0 } = entry.header;
+      if (size > (name === MANIFEST ? LIMITS.manifestBytes : LIMITS.clipBytes)) throw new Error(`${JSON.stringify(name)} in it is too large`);
+      yield { name, bytes: await buffer(entry) };
+    }
+  } catch (error) {
+    const cause = codeOf(error) === "ENOENT" ? "does not exist" : `is not a whole Pinna export: ${messageOf(error)}`;
+    throw new PinnaError("invalid-argument", `${path} ${cause}`);
+  } finally {
+    file.destroy();
+  }
+}
+
+/**
+ * Adds the clips of a bundle that the store lacks, forgotten ones too. It removes and renames nothing.
+ * `check` throws if a clip is not fit to learn from.
+ */
+export function importing(path: string, check: (wav: Uint8Array) => Promise<unknown>, onAdded: (clips: number) => void): Edit {
+  return async (manifest, keep) => {
+    const held = new Set(liveClips(manifest).map(({ id }) => id));
+    const missing = new Map<string, string>();
+    let theirs: Manifest | undefined;
+    for await (const { name, bytes } of entriesOf(path)) {
+      if (!theirs) {
+        if (name !== MANIFEST) break;
+        theirs = withinLimits(parseManifest(bytes, path));
+        for (const { id, sound } of liveClips(theirs)) if (!held.has(id)) missing.set(id, sound as string);
+        continue;
+      }
+      const id = clipId(bytes);
+      const sound = missing.get(id);
+      if (sound === undefined) continue;
+      await check(bytes).catch((error) => {
+        throw new PinnaError("bad-audio", `${path} holds a bad clip, ${id}: ${messageOf(error)}`);
+      });
+      await keep(sound, id, bytes);
+      held.add(id);
+    }
+    if (!theirs) throw new PinnaError("invalid-argument", `${path} is not a Pinna export: it does not begin with ${MANIFEST}`);
+    const lost = [...missing.keys()].filter((id) => !held.has(id));
+    if (lost.length > 0) throw new PinnaError("invalid-argument", `${path} is damaged: ${lost.length} of its clips are missing or altered`);
+    onAdded(missing.size);
+    if (missing.size === 0) return manifest;
+    const known = new Set(soundsOf(manifest).map(({ label }) => label));
+    const kept = new Set(manifest.sounds.filter(({ label }) => known.has(label)).map(({ id }) => id));
+    const needed = new Set(missing.values());
+    const sounds = theirs.sounds.filter(({ id }) => needed.has(id) && !kept.has(id));
+    return amended(manifest, sounds, [...missing].map(([id, sound]) => ({ id, sound })));
+  };
+}

@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { mkdir, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { deserialize, serialize } from "node:v8";
+import { crc32 } from "node:zlib";
+import { codeOf } from "../errors.ts";
+import { replaceFile } from "./files.ts";
+
+/** A CRC-32 of what follows. */
+const CHECK_BYTES = 4;
+
+/** What models have worked out from the clips. All of it can be worked out again, so no failure here is fatal. */
+export class ModelCache {
+  readonly #folder: string;
+  readonly #warn: (message: string) => void;
+
+  constructor(folder: string, warn: (message: string) => void) {
+    this.#folder = folder;
+    this.#warn = warn;
+  }
+
+  /**
+   * The value stored as `name`, if it was made for this `key`; otherwise what `make` gives, which is then stored.
+   * A name that holds a clip's id lasts as long as that clip.
+   */
+  async remember<Value>(name: string, key: string, make: () => Promise<Value>): Promise<Value> {
+    const path = join(this.#folder, `${name}.bin`);
+    const held = this.#read(path);
+    if (held?.key === key) return held.value as Value;
+    const value = await make();
+    const body = serialize({ key, value });
+    const check = Buffer.alloc(CHECK_BYTES);
+    check.writeUInt32LE(crc32(body));
+    // On a full or read-only disk, Pinna goes on with the model in memory.
+    await mkdir(this.#folder, { recursive: true })
+      .then(() => replaceFile(path, Buffer.concat([check, body]), false))
+      .catch(() => {});
+    return value;
+  }
+
+  /** Removes what was worked out from clips that are gone. */
+  async prune(clips: Set<string>): Promise<void> {
+    for (const name of await readdir(this.#folder).catch(() => [])) {
+      const clip = /[0-9a-f]{24}/.exec(name)?.[0];
+      if (clips.size === 0 || name.endsWith(".tmp") || (clip && !clips.has(clip))) await rm(join(this.#folder, name), { force: true });
+    }
+  }
+
+  #read(path: string): { key: string; value: unknown } | undefined {
+    try {
+      const bytes = readFileSync(path);
+      if (bytes.readUInt32LE() === crc32(bytes.subarray(CHECK_BYTES))) return deserialize(bytes.subarray(CHECK_BYTES));
+    } catch (error) {
+      if (codeOf(error) === "ENOENT") return undefined;
+    }
+    this.#warn(`${path} is damaged; it is being rebuilt from the clips`);
+    return undefined;
+  }
+}

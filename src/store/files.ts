@@ -1,0 +1,53 @@
+// Writes that survive a power cut, and the lock that keeps writers apart.
+import { mkdir, open, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { native } from "../engine/load.ts";
+import { PinnaError } from "../errors.ts";
+
+const LOCK_POLL_MS = 25;
+const LOCK_PATIENCE_MS = 300_000;
+let drafts = 0;
+
+async function flushFolder(path: string): Promise<void> {
+  const folder = await open(path, "r");
+  await folder.sync().finally(() => folder.close());
+}
+
+export async function makeFolder(path: string, mode?: number): Promise<void> {
+  const first = await mkdir(path, { recursive: true, mode });
+  if (first === undefined) return;
+  for (let made = resolve(path); made.length >= resolve(first).length; made = dirname(made)) await flushFolder(dirname(made));
+}
+
+/** Readers see the old file or the new one. With `flush`, the new one is on the disk when this returns. */
+export async function replaceFile(path: string, data: Parameters<typeof writeFile>[1], flush = true): Promise<void> {
+  const draft = `${path}.${process.pid}-${drafts++}.tmp`;
+  try {
+    await writeFile(draft, data, { flush });
+    await rename(draft, path);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
+  }
+  if (flush) await flushFolder(dirname(path));
+}
+
+/** Runs `work` while holding the lock. The kernel releases it if the process dies, so none is ever stale. */
+export async function withLock<Result>(
+  path: string,
+  work: () => Promise<Result>,
+  { signal, onWait }: { signal?: AbortSignal; onWait(): void },
+): Promise<Result> {
+  const file = await open(path, "a");
+  try {
+    for (let waited = 0; !native().tryLock(file.fd); waited += LOCK_POLL_MS) {
+      if (waited === 1000) onWait();
+      if (waited > LOCK_PATIENCE_MS) throw new PinnaError("store-locked", `another process has been writing to ${dirname(path)} for five minutes`);
+      await sleep(LOCK_POLL_MS, undefined, { signal });
+    }
+    return await work();
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,22 @@
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include <doctest/doctest.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "support.h"
+
+namespace {
+std::atomic<long> allocationCount{0};
+}
+
+long allocations() { return allocationCount; }
+
+// Counted, so that a test can hold a hot path to no allocation.
+[[gnu::noinline]] void* operator new(size_t size) {
+  allocationCount++;
+  if (void* block = std::malloc(size)) return block;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void* block, size_t) noexcept { std::free(block); }

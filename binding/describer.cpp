@@ -20,16 +20,17 @@ struct Encoder {
 
 struct Description {
   std::vector<float> values, contour;
+  float faintness;
 };
 
 Description describeOne(Describer& describer, const Heard& heard) {
   std::vector<float> values(describer.size());
-  describer.describe(heard, values.data());
-  return {std::move(values), {describer.contour().begin(), describer.contour().end()}};
+  const float faintness = describer.describe(heard, values.data());
+  return {std::move(values), {describer.contour().begin(), describer.contour().end()}, faintness};
 }
 
 Napi::Value toJs(Napi::Env env, const Description& description) {
-  return object(env, {{"values", binding::toJs(env, description.values)}, {"contour", binding::toJs(env, description.contour)}});
+  return object(env, {{"values", binding::toJs(env, description.values)}, {"contour", binding::toJs(env, description.contour)}, {"faintness", binding::toJs(env, description.faintness)}});
 }
 
 Lease<Encoder> encoderOf(const Call& call) { return lease<Encoder>(call(0, "the describer")); }

@@ -11,9 +11,10 @@ namespace {
 
 static float knob(const char* n, float d) { const char* v = std::getenv(n); return v ? std::atof(v) : d; }
 // All in frames of 10 ms.
-constexpr int kWarmUp = 30;
+const int kWarmUp = knob("WARM", 32);
 constexpr int kLongestPause = 52;
 constexpr int kReportAfter = 180;  // with the microphone's own delay, just under 2 s
+constexpr int kClick = 6;
 constexpr int kLookBack = 8;       // a sound's faint beginning, before its onset
 constexpr int kDrop = 20;          // this long well under the background means that a motor has stopped
 constexpr int kSteady = 60;        // this long without a swing means that one has started
@@ -56,6 +57,32 @@ Background Detector::fit(int64_t first, int64_t end) const {
   return background;
 }
 
+/// The quietest stretch from `first` up to the cursor that is this far above the background and swings no more than this.
+std::optional<Background> Detector::quietest(int64_t first, float leastExcess, float mostSwing) const {
+  std::optional<Background> found;
+  float least = INFINITY;
+  for (int64_t at = first; at + kWarmUp <= cursor_; at += 4) {
+    float excess = 0;
+    for (int64_t frame = at; frame < at + kWarmUp; frame++) excess += background_.excess(levels_[slot(frame)]) / kWarmUp;
+    if (excess < leastExcess || excess > least) continue;
+    const Background candidate = fit(at, at + kWarmUp);
+    if (candidate.swing() > mostSwing) continue;
+    least = excess;
+    found = candidate;
+  }
+  return found;
+}
+
+/// The first frames are the background if they are steady. If not, the stream began with a sound: wait for a
+/// quieter stretch, then search from the start.
+void Detector::warmUp() {
+  if (cursor_ != kWarmUp && cursor_ != kReportAfter) return;
+  auto found = quietest(0, -INFINITY, kSteadySwing);
+  if (!found && cursor_ == kReportAfter) found = quietest(0, -INFINITY, INFINITY);
+  warm_ = found.has_value();
+  if (warm_) adopt(*found, cursor_ == kWarmUp ? cursor_ : 0);
+}
+
 void Detector::adopt(const Background& background, int64_t resumeAt) {
   background_ = background;
   learned_ = cursor_;
@@ -73,14 +100,13 @@ Heard Detector::gather(int64_t first, int64_t end) {
 /// Between sounds: learn, a little late so that no onset is learned, and watch for a rise or a drop.
 void Detector::rest(int64_t frame) {
   const Bands& levels = levels_[slot(frame)];
-  for (; learned_ <= (frame < kWarmUp ? frame : frame - kLookBack); learned_++) {
+  for (; learned_ <= frame - kLookBack; learned_++) {
     background_.learn(power(learned_), levels_[slot(learned_)], kMemory);
   }
-  if (frame < kWarmUp && learned_ == frame + 1) return;
   // Frames that are being searched again may be older than the motor, and so quieter.
   quieter_ = frame >= learned_ - 1 && background_.excess(levels) < -kDropNepers ? quieter_ + 1 : 0;
   if (quieter_ == kDrop) {
-    // A drop just after the start means that the stream began with a sound, which warming up took for noise.
+    // A drop just after the start means that the stream began with a steady sound, which was taken for noise.
     const bool beganLoud = floor_ == 0 && frame < kReportAfter + kLongestPause;
     adopt(fit(cursor_ - kDrop + 2, cursor_), beganLoud ? 0 : cursor_);
     floor_ = std::max<int64_t>(floor_, 1);
@@ -99,7 +125,10 @@ std::optional<Detection> Detector::follow(int64_t frame) {
   if (length <= kLookBack) return {};
   const Stretch sound = salientStretch(saliences_.slice(0, length));
   const bool over = length - sound.end >= kLongestPause || (finished_ && cursor_ == received_);
-  if (sound.length() == 0) {
+  const auto stopsWith = [&](const Ongoing& other) { return std::abs(other.lastActive - (onset_ + sound.end)) < kClick; };
+  // The click with which a tone stops belongs to that tone.
+  const bool click = over && sound.length() < 2 * kClick && std::any_of(ongoing_.begin(), ongoing_.end(), stopsWith);
+  if (sound.length() == 0 || click) {
     floor_ = cursor_;
     onset_ = -1;
     return {};
@@ -123,19 +152,8 @@ std::optional<Detection> Detector::report(Stretch sound, bool over) {
 
 void Detector::dismiss() {
   if (!held_ || floor_ != cursor_) return;
-  // The quietest steady stretch that is still clearly above the old background.
-  constexpr int kWindow = 36;
   const int64_t first = ongoing_.back().first;
-  std::optional<Background> floor;
-  float least = INFINITY;
-  for (int64_t at = first + 20; at + kWindow <= cursor_; at += 4) {
-    float level = 0;
-    for (int64_t frame = at; frame < at + kWindow; frame++) level += background_.excess(levels_[slot(frame)]) / kWindow;
-    const Background candidate = fit(at, at + kWindow);
-    if (level < kDropNepers || level > least || candidate.swing() > kSteadySwing) continue;
-    least = level;
-    floor = candidate;
-  }
+  const auto floor = quietest(first + kDrop, kDropNepers, kSteadySwing);
   if (!floor) return;
   floor_ = std::max<int64_t>(1, first - kLookBack);
   adopt(*floor, floor_);
@@ -148,7 +166,7 @@ std::optional<Detection> Detector::watchOngoing(int64_t frame) {
     if (active) sound.lastActive = std::max(sound.lastActive, frame);
   }
   const auto ended = std::find_if(ongoing_.begin(), ongoing_.end(), [&](const Ongoing& sound) {
-    return frame - sound.lastActive >= kLongestPause || ongoing_.size() > kMostOngoing;
+    return frame - sound.lastActive >= kLongestPause + (held_ ? 0 : kClick) || ongoing_.size() > kMostOngoing;
   });
   if (ended == ongoing_.end()) return {};
   const Detection detection{Detection::kEnd, ended->first, ended->lastActive + 1, {}};
@@ -166,7 +184,7 @@ std::optional<Detection> Detector::drain() {
   if (floor_ == 0 && received_ > 2 && received_ <= kRing) {
     floor_ = received_;
     const Background whole = fit(0, received_);
-    if (whole.swing() > 2 * kSteadySwing) {
+    if (whole.swing() > kSteadySwing) {
       const Isolated found = isolate(gather(0, received_).power);
       heardOver_ = found.background;
       return Detection{Detection::kSound, found.first, found.end, gather(found.first, found.end)};
@@ -183,7 +201,9 @@ std::optional<Detection> Detector::next() {
   while (cursor_ < received_ - (finished_ ? 0 : 1)) {
     if (const auto ended = watchOngoing(cursor_)) return ended;
     const int64_t frame = cursor_++;
-    if (held_) {
+    if (!warm_) {
+      warmUp();
+    } else if (held_) {
       const int64_t age = cursor_ - ongoing_.back().first;
       if (age % 10 != 0 || frame - ongoing_.back().lastActive > 2) continue;
       const Background recent = fit(cursor_ - (age < kLongestHold ? kSteady : 300), cursor_);

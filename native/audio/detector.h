@@ -48,6 +48,8 @@ class Detector {
   size_t slot(int64_t frame) const { return static_cast<size_t>(frame % kRing); }
   const float* power(int64_t frame) const { return power_.row(slot(frame), kBands); }
   Background fit(int64_t first, int64_t end) const;
+  std::optional<Background> quietest(int64_t first, float leastExcess, float mostSwing) const;
+  void warmUp();
   void adopt(const Background& background, int64_t resumeAt);
   void rest(int64_t frame);
   std::optional<Detection> follow(int64_t frame);
@@ -69,7 +71,7 @@ class Detector {
   float loudest_ = 0;
   int quieter_ = 0;    // successive frames well under the background
   bool held_ = false;  // the newest ongoing sound is not yet part of the background
-  bool finished_ = false;
+  bool warm_ = false, finished_ = false;
 };
 
 }  // namespace pinna

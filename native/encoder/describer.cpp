@@ -1,5 +1,7 @@
 #include "encoder/describer.h"
 
+#include <array>
+
 #include "core/error.h"
 
 namespace pinna {
@@ -7,6 +9,19 @@ namespace {
 
 // A contour ends in silence, so that two knocks are not taken for the beginning of three.
 constexpr int kSilentSteps = 8;
+
+/// From the frame whose bands stand highest above the background, on a log scale.
+float faintnessOf(const Heard& heard) {
+  std::array<float, kBands> ratios{};
+  float clearest = 0;
+  for (int frame = 0; frame < heard.frames(); frame++) {
+    const float* cells = heard.power.row(frame, kBands);
+    for (int band = 0; band < kBands; band++) ratios[band] = 1 + cells[band] / (heard.background[band] + kSilence);
+    kernels().logarithm(ratios.data(), ratios.data(), 1, kBands);
+    clearest = std::max(clearest, sumOf(ratios.data()) / kBands);
+  }
+  return std::exp(-clearest / 3);
+}
 
 }  // namespace
 
@@ -38,7 +53,7 @@ void Describer::traceContour(ConstFloats levels) {
   kernels().sigmoid(contour_.data, contour_.data, contourSteps_ * kContourWidth);
 }
 
-void Describer::describe(const Heard& heard, float* description) {
+float Describer::describe(const Heard& heard, float* description) {
   const size_t frames = heard.frames(), parts = divideUp(heard.frames(), mostFrames_);
   const Floats sum(description, size());
   sum.fill(0);
@@ -60,6 +75,7 @@ void Describer::describe(const Heard& heard, float* description) {
     total += weight;
   }
   for (float& value : sum) value /= total;
+  return faintnessOf(heard);
 }
 
 }  // namespace pinna

@@ -4,6 +4,7 @@ declare module "mic" {
   export default function mic(options: { device: string; rate: string; channels: string; bitwidth: string }): {
     start(): void;
     stop(): void;
+    resume(): void;
     getAudioStream(): Readable;
   };
 }

@@ -48,6 +48,7 @@ export async function* record({ device, rate, channels }: CaptureFormat, signal:
     }
   } finally {
     clearInterval(watchdog);
+    recorder.resume(); // a stopped process would not act on the signal to end
     recorder.stop();
   }
 }

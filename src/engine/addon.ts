@@ -122,6 +122,7 @@ export interface ContrastiveSettings {
 export interface Description {
   values: Float32Array;
   contour: Float32Array;
+  faintness: number;
 }
 
 /** In bytes. */

@@ -3,20 +3,24 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Description, Handle, Heard, Layer, NetworkSpec } from "../engine/addon.ts";
-import { normalise } from "../engine/arrays.ts";
+import { mean, normalise } from "../engine/arrays.ts";
 import { native, packageRoot } from "../engine/load.ts";
 import { BANDS } from "../engine/spectrum.ts";
 
 export const EMBEDDING_SIZE = 256;
+export const COHORT_SIZE = 1024;
+const NEIGHBOURS = 6;
 export const SHIPPED_ENCODER: string = join(packageRoot, "src", "learning", "encoder.bin");
 
 /** Where a sound lies, and how it unfolds: an MTRNN sequence of [steps × 12]. */
 export interface Encoded {
   embedding: Float32Array;
   contour: Float32Array;
+  /** 0 far above its background, near 1 when it hardly stands out. */
+  faintness: number;
 }
 
-/** What an encoder file holds. Both networks' weights are packed. */
+/** What an encoder file holds. The networks' weights are packed. */
 export interface EncoderParts {
   /** 1 for the shipped encoder; 0.5 is quicker to explore with. */
   width: number;
@@ -25,6 +29,8 @@ export interface EncoderParts {
   centre: Float32Array;
   scale: Float32Array;
   projection: Uint8Array;
+  /** A dense layer whose filters are the embeddings of procedural sounds: a sample of the world. */
+  cohort: Uint8Array;
 }
 
 /** Four 3 × 3 convolutions, one across all bands and three frames, then the mean and maximum over time. */
@@ -35,21 +41,22 @@ export function encoderNetwork(width: number): NetworkSpec {
   return { frames: 200, bands: BANDS, maps: 2, layers: [square(16), pool, square(32), pool, square(64), pool, square(64), across, { kind: "summary" }] };
 }
 
-export function projectionNetwork(size: number): NetworkSpec {
-  return { frames: 1, bands: 1, maps: size, layers: [{ kind: "dense", maps: EMBEDDING_SIZE }] };
+export function denseNetwork(inputs: number, outputs: number): NetworkSpec {
+  return { frames: 1, bands: 1, maps: inputs, layers: [{ kind: "dense", maps: outputs }] };
 }
 
-/** Three float32s (the width, a description's size, the network's bytes), then centre, scale, network and projection. */
-export function encoderFile({ width, network, centre, scale, projection }: EncoderParts): Buffer {
-  const floats = Float32Array.of(width, centre.length, network.length, ...centre, ...scale);
-  return Buffer.concat([new Uint8Array(floats.buffer), network, projection]);
+/** Four float32s (the width, a description's size, the bytes of network and projection), then the parts in order. */
+export function encoderFile({ width, network, centre, scale, projection, cohort }: EncoderParts): Buffer {
+  const floats = Float32Array.of(width, centre.length, network.length, projection.length, ...centre, ...scale);
+  return Buffer.concat([new Uint8Array(floats.buffer), network, projection, cohort]);
 }
 
 function partsOf(file: Buffer): EncoderParts {
-  const [width, size, networkBytes] = new Float32Array(file.buffer, file.byteOffset, 3);
-  const floats = new Float32Array(file.buffer, file.byteOffset + 12, 2 * size);
-  const networks = file.subarray(12 + floats.byteLength);
-  return { width, centre: floats.slice(0, size), scale: floats.slice(size), network: networks.subarray(0, networkBytes), projection: networks.subarray(networkBytes) };
+  let at = 0;
+  const bytes = (count: number): Buffer => file.subarray(at, (at += count));
+  const floats = (count: number): Float32Array => new Float32Array(Uint8Array.from(bytes(4 * count)).buffer);
+  const [width, size, networkBytes, projectionBytes] = floats(4);
+  return { width, centre: floats(size), scale: floats(size), network: bytes(networkBytes), projection: bytes(projectionBytes), cohort: file.subarray(at) };
 }
 
 export class Encoder {
@@ -59,17 +66,19 @@ export class Encoder {
   readonly #projection: Handle<"network">;
   readonly #centre: Float32Array;
   readonly #scale: Float32Array;
+  readonly #cohort: Uint8Array;
   readonly #helpers: Handle<"describer">[] = [];
 
-  constructor(path = process.env.PINNA_ENCODER || SHIPPED_ENCODER) {
+  constructor(path = SHIPPED_ENCODER) {
     const file = readFileSync(path);
-    const { width, network, centre, scale, projection } = partsOf(file);
+    const { width, network, centre, scale, projection, cohort } = partsOf(file);
     this.id = crc32(file);
     this.#centre = centre;
     this.#scale = scale;
+    this.#cohort = cohort;
     this.#describer = native().newDescriber(encoderNetwork(width), network);
     try {
-      this.#projection = native().newNetwork(projectionNetwork(centre.length), projection);
+      this.#projection = native().newNetwork(denseNetwork(centre.length, EMBEDDING_SIZE), projection);
     } catch (error) {
       native().dispose(this.#describer);
       throw error;
@@ -86,6 +95,14 @@ export class Encoder {
     return (await native().describeAll(this.#helpers[worker], sounds)).map((description) => this.#project(description));
   }
 
+  /** For each direction, its mean cosine to the nearest few procedural sounds: how crowded the world is there. */
+  crowding(directions: Float32Array[]): number[] {
+    const cohort = native().newNetwork(denseNetwork(EMBEDDING_SIZE, COHORT_SIZE), this.#cohort);
+    const crowding = directions.map((direction) => mean([...native().networkForward(cohort, direction).sort().subarray(-NEIGHBOURS)]));
+    native().dispose(cohort);
+    return crowding;
+  }
+
   /** Frees the workers' memory. */
   rest(): void {
     for (const helper of this.#helpers.splice(0)) if (helper) native().dispose(helper);
@@ -97,8 +114,8 @@ export class Encoder {
     native().dispose(this.#projection);
   }
 
-  #project({ values, contour }: Description): Encoded {
+  #project({ values, contour, faintness }: Description): Encoded {
     for (let i = 0; i < values.length; i++) values[i] = (values[i] - this.#centre[i]) * this.#scale[i];
-    return { embedding: normalise(native().networkForward(this.#projection, values)), contour };
+    return { embedding: normalise(native().networkForward(this.#projection, values)), contour, faintness };
   }
 }

@@ -2,9 +2,6 @@
 import { concat, difference, meanRow } from "../engine/arrays.ts";
 import { native } from "../engine/load.ts";
 
-/** Four examples a sound say little about 256 dimensions, so the covariance stays close to the identity. */
-const SHRINKAGE = Number(process.env.SHRINK ?? 0.8);
-
 /** The scatter, scaled to a mean variance of 1 and moved `shrinkage` of the way to the identity. */
 export function shrunk(scatter: Float32Array, size: number, shrinkage: number): Float32Array {
   let trace = 1e-12;
@@ -36,7 +33,7 @@ export class MetricLearner {
   }
 
   /** [size × size]. Embeddings multiplied by it lie at their Mahalanobis distances. */
-  whitening(): Float32Array {
-    return native().whitening(shrunk(this.#scatter, this.#size, SHRINKAGE), this.#size);
+  whitening(shrinkage: number): Float32Array {
+    return native().whitening(shrunk(this.#scatter, this.#size, shrinkage), this.#size);
   }
 }

@@ -20,10 +20,11 @@ export interface Cache {
   remember<Value>(name: string, key: string, make: () => Promise<Value>): Promise<Value>;
 }
 
-export interface Teaching<Settings = object> extends Watching {
+export interface Teaching extends Watching {
   cache: Cache;
   threads: number;
-  settings?: Partial<Settings>;
+  /** The model's own, which it checks. */
+  settings?: object;
 }
 
 export interface Verdict {
@@ -33,6 +34,8 @@ export interface Verdict {
   confidence: number;
   /** Whether it is more like an ignored example than like any sound. */
   ignored?: boolean;
+  /** Where the sound lies, at length 1, for recognisers that can say. */
+  embedding?: Float32Array;
 }
 
 /** How well the taught sounds separate, judged by leaving each example out in turn. */
@@ -49,7 +52,7 @@ export interface Recogniser {
   dispose(): void;
 }
 
-export type Learn<Settings = object> = (lesson: Lesson, teaching: Teaching<Settings>) => Promise<Recogniser>;
+export type Learn = (lesson: Lesson, teaching: Teaching) => Promise<Recogniser>;
 
 export const NO_CACHE: Cache = { remember: (_name, _key, make) => make() };
 

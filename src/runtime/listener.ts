@@ -57,12 +57,12 @@ export class Listener {
 
   *push(samples: Float32Array): Generator<Hearing> {
     this.#segmenter.onPower = this.#onPower;
-    for (const segment of this.#segmenter.push(samples)) yield this.#hear(segment);
+    for (const segment of this.#segmenter.push(samples)) yield* this.#hear(segment);
   }
 
   /** Closes what is open. Audio that comes later starts afresh, as after a microphone was plugged in again. */
   *finish(): Generator<Hearing> {
-    for (const segment of this.#segmenter.finish()) yield this.#hear(segment);
+    for (const segment of this.#segmenter.finish()) yield* this.#hear(segment);
     this.#offset = this.now;
     this.#segmenter.dispose();
     this.#segmenter = new Segmenter();
@@ -77,20 +77,23 @@ export class Listener {
     this.#segmenter.dispose();
   }
 
-  #hear({ start, end, ongoing, excerpt }: Segment): Hearing {
+  *#hear({ start, end, ongoing, excerpt }: Segment): Generator<Hearing> {
     const times = { start: milliseconds(this.#offset + start), end: milliseconds(this.#offset + end) };
     if (!excerpt) {
-      const { ongoing: _, ...began } = this.#ongoing.get(start) as SoundEvent;
+      const began = this.#ongoing.get(start);
       this.#ongoing.delete(start);
-      return { event: { ...began, type: "sound-end", end: times.end } };
+      if (began) yield { event: { ...began, type: "sound-end", end: times.end } };
+      return;
     }
     const event: SoundEvent = { type: "sound", ...this.#judge(excerpt), ...times };
+    // A long sound joins the background in time, and a louder stretch of it is not another sound.
+    if (event.label !== null && [...this.#ongoing.values()].some(({ label }) => label === event.label)) return;
     if (this.#live) event.time = new Date(Date.now() - 1000 * (this.#segmenter.now - start)).toISOString();
     if (ongoing) {
+      this.#ongoing.set(start, { ...event });
       event.ongoing = true;
-      this.#ongoing.set(start, event);
       if (event.label === null) this.#segmenter.dismiss();
     }
-    return { event, excerpt, clip: () => this.#segmenter.recall(start - MARGIN, end + MARGIN) };
+    yield { event, excerpt, clip: () => this.#segmenter.recall(start - MARGIN, end + MARGIN) };
   }
 }

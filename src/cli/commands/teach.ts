@@ -11,7 +11,8 @@ interface TeachOptions extends CommonOptions {
 
 async function teach(words: string[], options: TeachOptions, command: Command): Promise<void> {
   const { from, ignore, split } = options;
-  const [label, ...files] = ignore ? [null, ...words] : words;
+  const label = ignore ? null : words[0];
+  const files = words.slice(ignore ? 0 : 1);
   if (from !== undefined && words.length > 0) command.error("error: --from takes its labels and files from the folder alone");
   if (from === undefined && files.length === 0) command.error(`error: give ${ignore ? "" : "a label and "}at least one file`);
 

@@ -1,13 +1,13 @@
 // Learns from procedural sounds which directions of a description tell sources apart, and which only tell takes apart.
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
-import { concat, difference, meanRow } from "../../engine/arrays.ts";
+import { concat, difference, meanRow, normalise, transposed } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import { Random } from "../../engine/random.ts";
 import { spectrogram } from "../../engine/spectrum.ts";
 import type { Watching } from "../../engine/training.ts";
 import { renderTake } from "../../synth/sources.ts";
 import { noisePower, randomConditions } from "../conditions.ts";
-import { EMBEDDING_SIZE, type EncoderParts, encoderNetwork, projectionNetwork } from "../encoder.ts";
+import { COHORT_SIZE, denseNetwork, EMBEDDING_SIZE, type EncoderParts, encoderNetwork } from "../encoder.ts";
 import { shrunk } from "../metric.ts";
 
 /** Numbered past any source that the encoder was trained on. */
@@ -56,6 +56,13 @@ function principalAxes(rows: Float32Array, size: number): Float32Array {
   });
 }
 
+function packDense(weights: Float32Array, outputs: number): Buffer {
+  const layer = native().newNetwork(denseNetwork(weights.length / outputs, outputs), concat([weights, new Float32Array(outputs)]));
+  const packed = native().networkPack(layer);
+  native().dispose(layer);
+  return packed;
+}
+
 export async function fitProjection(width: number, network: Uint8Array, sources: number, watching: Watching): Promise<EncoderParts> {
   const descriptions = await describePairs(width, network, sources, watching);
   const centre = meanRow(descriptions);
@@ -73,8 +80,8 @@ export async function fitProjection(width: number, network: Uint8Array, sources:
   const axes = principalAxes(native().multiply(concat(standard), whitening, size), size);
   const weights = native().multiply(whitening, axes, EMBEDDING_SIZE);
 
-  const projection = native().newNetwork(projectionNetwork(size), concat([weights, new Float32Array(EMBEDDING_SIZE)]));
-  const packed = native().networkPack(projection);
-  native().dispose(projection);
-  return { width, network, centre, scale, projection: packed };
+  // Every third description, so that quiet and noisy takes alternate and no source comes twice.
+  const sample = Array.from({ length: COHORT_SIZE }, (_, i) => standard[(3 * i) % standard.length]);
+  const cohort = concat(sample.map((row) => normalise(native().multiply(row, weights, EMBEDDING_SIZE))));
+  return { width, network, centre, scale, projection: packDense(weights, EMBEDDING_SIZE), cohort: packDense(transposed(cohort, EMBEDDING_SIZE), COHORT_SIZE) };
 }

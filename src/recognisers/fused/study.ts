@@ -72,7 +72,7 @@ function chooseContours(studied: StudiedExample[]): Float32Array[] {
 }
 
 export function studySound(examples: Example[], studied: StudiedExample[], { cache, signal }: Studying): Promise<StudiedSound> {
-  return cache.remember(`fused-sound-${examples[0].id}`, `${STUDY_VERSION} ${examples.map(({ id }) => id)} ${process.env.MK}`, async () => ({
+  return cache.remember(`fused-sound-${examples[0].id}`, `${STUDY_VERSION} ${examples.map(({ id }) => id)}`, async () => ({
     dynamics: await learnDynamics(chooseContours(studied), signal),
     novelty: await learnNovelty(studied.flatMap(({ contours }) => contours.slice(0, 7)), signal),
   }));

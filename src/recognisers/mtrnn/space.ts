@@ -1,6 +1,6 @@
 // The self-organised Cs space of Zhang et al., section 2.2.
 import type { Heard } from "../../engine/addon.ts";
-import { concat, meanRow, quantile, rowsOf, squaredDistance } from "../../engine/arrays.ts";
+import { argMax, concat, quantile, rowsOf, squaredDistance } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import { mfccSequence, normalised, rangeOf, SEQUENCE_WIDTH, type SequenceRange } from "../../engine/mfcc.ts";
 import { Mtrnn } from "../../engine/mtrnn.ts";
@@ -36,26 +36,24 @@ export async function learnSpace(features: Float32Array[], settings: MtrnnSettin
 export class CsSpace {
   readonly #network: Mtrnn;
   readonly #learned: LearnedSpace;
-  readonly #centre: Float32Array;
 
   constructor(learned: LearnedSpace, settings: MtrnnSettings) {
     this.#network = new Mtrnn(settings, learned.weights);
     this.#learned = learned;
-    this.#centre = meanRow(learned.points);
   }
 
   sequenceOf(features: Float32Array): Float32Array {
     return normalised(features, this.#learned.range);
   }
 
-  /** Recognition: the point that stands for this sequence. */
+  /** Recognition: the point that stands for this sequence. The error has many minima, so the search starts from the best training point. */
   locate(sequence: Float32Array): Float32Array {
-    return this.#network.recognise(sequence, this.#centre).slow;
+    return this.#network.recognise(sequence, this.#startFor(sequence)).slow;
   }
 
   /** The same by the paper's own method, BPTT on Cs. */
   async locateByGradient(sequences: Float32Array[]): Promise<Float32Array[]> {
-    return (await this.#network.recogniseByGradient(sequences, { ...GRADIENT_SEARCH, slow: sequences.map(() => this.#centre) })).slow;
+    return (await this.#network.recogniseByGradient(sequences, { ...GRADIENT_SEARCH, slow: sequences.map((sequence) => this.#startFor(sequence)) })).slow;
   }
 
   predict(sequence: Float32Array, point: Float32Array): Float32Array {
@@ -73,7 +71,7 @@ export class CsSpace {
    */
   distances(sequence: Float32Array, point: Float32Array, prototypes: Float32Array[], classifier: MtrnnSettings["classifier"]): number[] {
     if (classifier === "nearest") return prototypes.map((prototype) => squaredDistance(point, prototype));
-    return rowsOf(concat(prototypes), SIDE_BY_SIDE * point.length).flatMap((starts) => [...this.#network.errors(sequence, starts)]);
+    return this.#errorsFrom(sequence, prototypes);
   }
 
   /**
@@ -90,5 +88,14 @@ export class CsSpace {
       }),
     );
     return quantile(errors, 0.5) + 1e-3;
+  }
+
+  #errorsFrom(sequence: Float32Array, points: Float32Array[]): number[] {
+    return rowsOf(concat(points), SIDE_BY_SIDE * points[0].length).flatMap((starts) => [...this.#network.errors(sequence, starts)]);
+  }
+
+  #startFor(sequence: Float32Array): Float32Array {
+    const { points } = this.#learned;
+    return points[argMax(this.#errorsFrom(sequence, points).map((error) => -error))];
   }
 }

@@ -1,0 +1,85 @@
+// The default recogniser. The encoder and the learned metric pick three candidates; each one's MTRNN and RBM check it.
+import * as v from "valibot";
+import type { Excerpt } from "../../audio/clip.ts";
+import { argMax, dot } from "../../engine/arrays.ts";
+import { native } from "../../engine/load.ts";
+import { EMBEDDING_SIZE, Encoder } from "../../learning/encoder.ts";
+import { checked, numberWithin } from "../../schema.ts";
+import { keyOf, type Learn, type Recogniser, type Review, type Verdict } from "../recogniser.ts";
+import { confidenceOf, type Evidence, mismatch } from "./confidence.ts";
+import { surprise } from "./dynamics.ts";
+import { buildModel, type Model } from "./model.ts";
+import { strangeness } from "./novelty.ts";
+import { STUDY_VERSION } from "./study.ts";
+
+const CANDIDATES = 3;
+
+/** For measuring what each part adds, and for trying an encoder of one's own. */
+const Settings = v.strictObject({
+  mtrnn: v.optional(numberWithin(0, 100), 1),
+  rbm: v.optional(numberWithin(0, 100), 1),
+  shrinkage: v.optional(numberWithin(0.05, 1), 0.8),
+  encoder: v.optional(v.string()),
+});
+
+class Fused implements Recogniser {
+  readonly review: Review;
+  readonly #encoder: Encoder;
+  readonly #model: Model;
+  readonly #weights: { mtrnn: number; rbm: number };
+
+  constructor(encoder: Encoder, model: Model, weights: { mtrnn: number; rbm: number }) {
+    this.review = model.review;
+    this.#encoder = encoder;
+    this.#model = model;
+    this.#weights = weights;
+  }
+
+  recognise(excerpt: Excerpt): Verdict {
+    const { sounds, columns, lengths, whitening } = this.#model;
+    const { embedding, contour, faintness } = this.#encoder.encode(excerpt);
+    const point = native().multiply(embedding, whitening, EMBEDDING_SIZE);
+    const dots = native().multiply(point, columns, lengths.length);
+    const length = dot(point, point);
+    const distances = dots.map((product, column) => length - 2 * product + lengths[column]);
+    const cosines = dots.map((product, column) => product / Math.sqrt(length * lengths[column] + 1e-20));
+
+    const nearness = distances.subarray(0, sounds.length).map((distance) => -distance);
+    const candidates = Array.from({ length: Math.min(CANDIDATES, sounds.length) }, () => {
+      const sound = argMax(nearness);
+      nearness[sound] = Number.NEGATIVE_INFINITY;
+      const { dynamics, novelty } = sounds[sound];
+      const evidence: Evidence = {
+        distance: distances[sound],
+        cosine: cosines[sound],
+        surprise: this.#weights.mtrnn * (surprise(dynamics, contour) - dynamics.usual),
+        strangeness: this.#weights.rbm * (strangeness(novelty, contour) - novelty.usual),
+      };
+      return { sound, evidence };
+    });
+    const { sound, evidence } = candidates[argMax(candidates.map(({ evidence }) => -mismatch(evidence)))];
+    const confidence = confidenceOf(evidence, sounds[sound], faintness);
+
+    const ignored = cosines.subarray(sounds.length);
+    if (ignored.length > 0 && ignored[argMax(ignored)] > Math.max(evidence.cosine, 0.35)) return { sound, confidence: 0, ignored: true, embedding };
+    return { sound, confidence, embedding };
+  }
+
+  dispose(): void {
+    this.#encoder.dispose();
+  }
+}
+
+export const learnFused: Learn = async (lesson, teaching) => {
+  const settings = checked(Settings, teaching.settings ?? {}, "the fused model's settings");
+  const encoder = new Encoder(settings.encoder);
+  try {
+    const key = keyOf(lesson, STUDY_VERSION, encoder.id, settings.shrinkage);
+    const model = await teaching.cache.remember("fused", key, () => buildModel(lesson, settings.shrinkage, { ...teaching, encoder }));
+    encoder.rest();
+    return new Fused(encoder, model, settings);
+  } catch (error) {
+    encoder.dispose();
+    throw error;
+  }
+};

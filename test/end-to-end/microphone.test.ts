@@ -1,0 +1,62 @@
+// The real arecord, on a PulseAudio null sink.
+import { execFileSync, spawnSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { everydaySound } from "../../src/synth/everyday.ts";
+import { near, pinna, scratch, startPinna, takes, taught, until } from "../support/helpers.ts";
+import { fakeMicrophone } from "../support/microphone.ts";
+
+const test = suite("microphone");
+const recorderOf = ({ child }) => Number(execFileSync("pgrep", ["-P", String(child.pid), "arecord"], { encoding: "utf8" }));
+const isRunning = (pid) => /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
+
+test("listen hears through arecord, learns meanwhile, and hears again after an exit, a stall and an unplug", async () => {
+  const [microphone, ear] = [await fakeMicrophone(), await taught(["doorbell"])];
+  const listening = startPinna(["listen", "--json", "--store", ear.store.folder, "--device", microphone.device], microphone.env);
+  const next = (matches, what) => until(() => listening.lines.splice(0, listening.lines.findIndex(matches) + 1).at(-1), what);
+  const state = (name) => next((line) => line.state === name, `the state ${name}`);
+  const hears = async (name) => {
+    await sleep(600);
+    await microphone.play(everydaySound(name, 9));
+    const sound = await next(({ type }) => type === "sound", name);
+    assert.is(sound.label, name);
+    return sound;
+  };
+
+  await state("listening");
+  const first = await hears("doorbell");
+  await ear.teach("knock", takes("knock"));
+  for (const signal of ["SIGTERM", "SIGSTOP"]) {
+    const recorder = recorderOf(listening);
+    process.kill(recorder, signal);
+    await state("deaf");
+    await state("listening");
+    await until(() => !isRunning(recorder), "the old arecord to go");
+  }
+  await microphone.unplug();
+  await state("deaf");
+  await sleep(1000);
+  await microphone.plug();
+  const plugged = Date.now();
+  assert.match((await state("listening")).message, /after being deaf for/);
+  assert.ok(Date.now() - plugged < 3000);
+  const last = await hears("knock");
+  near(last.start - first.start, (Date.parse(last.time) - Date.parse(first.time)) / 1000, 1);
+
+  await state("silent");
+  const recorder = recorderOf(listening);
+  assert.is(await listening.stop(), 0);
+  await until(() => !isRunning(recorder), "arecord to go");
+  await microphone.unplug();
+});
+
+test("a missing arecord or a wrong device is a message with the remedy", () => {
+  const listen = ["listen", "--store", scratch(), "--device", "no-such-microphone"];
+  const [missing, wrong] = [pinna(listen, { env: { PATH: scratch() } }), pinna(listen)];
+  assert.equal([missing.status, wrong.status], [1, 1]);
+  assert.match(missing.stderr, "arecord is not installed: sudo apt-get install alsa-utils");
+  assert.match(wrong.stderr, /"no-such-microphone" cannot be opened \(.+\): check that it is plugged in/);
+});
+
+test.run();

@@ -48,6 +48,7 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   exportRbm(exports);
   exportDescriber(exports);
   exportMatrix(exports);
+  exportNetworkTraining(exports);
   exportSynth(exports);
   exportNetwork(exports);
   return exports;

@@ -12,6 +12,7 @@ void exportMtrnn(Napi::Object exports);
 void exportRbm(Napi::Object exports);
 void exportDescriber(Napi::Object exports);
 void exportMatrix(Napi::Object exports);
+void exportNetworkTraining(Napi::Object exports);
 void exportSynth(Napi::Object exports);
 void exportNetwork(Napi::Object exports);
 

@@ -47,6 +47,13 @@ Napi::Value masked(const Call& call) {
   return power;
 }
 
+Napi::Value levels(const Call& call) {
+  const float peak = call(1, "the peak").real(kSilence, 1e30);
+  Napi::Float32Array levels = toJs(call.env, call(0, "the power").floats());
+  toLevels({levels.Data(), levels.ElementLength()}, peak, levels.Data());
+  return levels;
+}
+
 Napi::Value picture(const Call& call) {
   const Heard heard = HeardValue(call(0, "the sound")).view();
   Floats levels;
@@ -84,6 +91,7 @@ void exportFeatures(Napi::Object exports) {
   define(exports, "mfcc", mfccs);
   define(exports, "smoothSequence", smoothed);
   define(exports, "mask", masked);
+  define(exports, "levels", levels);
   define(exports, "picture", picture);
   define(exports, "degrade", degraded);
 }

@@ -5,7 +5,7 @@ import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: ["src/index.ts", "src/cli/main.ts"],
+  entryPoints: ["src/index.ts", "src/cli/main.ts", "src/evaluation/trials.ts"],
   outdir: "dist",
   // Two folders deep, like src/engine/load.ts, which finds the package's root from its own place.
   chunkNames: "chunks/[name]-[hash]",

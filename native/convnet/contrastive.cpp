@@ -26,12 +26,11 @@ ContrastiveTrainer::ContrastiveTrainer(Network& encoder, const ContrastiveSettin
   require(encoder.output().frames == 1, "an encoder must sum up its frames");
   memory_ = Workspace("encoder training", [&](Plan& plan) {
     for (Pass& pass : passes_) pass.plan(plan);
-    for (Backward& shard : shards_) shard.plan(plan, encoder);
+    shards_.plan(plan, encoder);
     headPass_.plan(plan);
     headBackward_.plan(plan, head_);
     encoderAdam_.plan(plan, encoder.parameters().size);
     headAdam_.plan(plan, head_.parameters().size);
-    transposed_ = plan.take(encoder.parameters().size);
     headTransposed_ = plan.take(head_.parameters().size);
     codes_ = plan.take(count_, width_);
     codeGradients_ = plan.take(count_, width_);
@@ -123,15 +122,9 @@ float ContrastiveTrainer::evaluate(const Examples& batch, Span<const int32_t> fa
   headBackward_.gradient.fill(0);
   headPass_.backward(outputGradients_, headTransposed_, headBackward_, codeGradients_.data);
   standardiseBackward();
-  encoder_.transposeWeights(transposed_);
-  parallelFor(settings_.threads, kShards, [&](int shard) {
-    shards_[shard].gradient.fill(0);
-    for (int i = shard; i < count_; i += kShards) {
-      passes_[i].backward(ConstFloats(codeGradients_.row(i, width_), width_), transposed_, shards_[shard]);
-    }
+  shards_.sum(encoder_, settings_.threads, count_, [this](int i, int, ConstFloats transposed, Backward& backward) {
+    passes_[i].backward(ConstFloats(codeGradients_.row(i, width_), width_), transposed, backward);
   });
-  const Floats total = shards_[0].gradient;
-  for (int shard = 1; shard < kShards; shard++) kernels().addScaled(total.data, shards_[shard].gradient.data, 1, total.size);
   return loss;
 }
 

@@ -1,9 +1,7 @@
 // Fine-tunes an encoder so that two takes of one source lie closer than takes of different sources (InfoNCE).
 #pragma once
 
-#include <array>
-
-#include "convnet/pass.h"
+#include "convnet/shards.h"
 #include "core/examples.h"
 #include "kernels/adam.h"
 
@@ -25,7 +23,7 @@ class ContrastiveTrainer {
   /// The loss of a batch in which examples 2i and 2i + 1 are takes of one source, of family `families[i]`.
   /// Leaves the encoder's gradient in `gradient()`.
   float evaluate(const Examples& batch, Span<const int32_t> families);
-  ConstFloats gradient() const { return shards_[0].gradient; }
+  ConstFloats gradient() const { return shards_.gradient(); }
   /// One Adam step on the gradient of the last batch.
   void update(float rate);
 
@@ -34,9 +32,6 @@ class ContrastiveTrainer {
   void setSteps(int steps) { encoderAdam_.steps = headAdam_.steps = steps; }
 
  private:
-  // The gradient is summed in fixed shards, so it does not depend on the number of threads.
-  static constexpr int kShards = 4;
-
   void standardise();
   void standardiseBackward();
   float contrast(ConstFloats outputs, Span<const int32_t> families);
@@ -47,10 +42,10 @@ class ContrastiveTrainer {
   Network head_;       // a projection that only the loss sees; the batch is its time axis
   std::vector<Pass> passes_;
   Pass headPass_;
-  std::array<Backward, kShards> shards_;
+  Shards shards_;
   Backward headBackward_;
   Adam encoderAdam_, headAdam_;
-  Floats transposed_, headTransposed_, codes_, codeGradients_, scales_;
+  Floats headTransposed_, codes_, codeGradients_, scales_;
   Floats directions_, directionsTransposed_, norms_, similarities_, outputGradients_;
   Workspace memory_;
 };

@@ -6,6 +6,7 @@ import { packageRoot } from "../engine/load.ts";
 import { codeOf, messageOf } from "../errors.ts";
 import { addClassify } from "./commands/classify.ts";
 import { addDemo } from "./commands/demo.ts";
+import { addEval } from "./commands/eval.ts";
 import { addExport } from "./commands/export.ts";
 import { addForget } from "./commands/forget.ts";
 import { addImport } from "./commands/import.ts";
@@ -19,7 +20,7 @@ const WRONG_USAGE = 2;
 
 const { version, description } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
 const program = new Command("pinna").description(description).version(version).exitOverride().showHelpAfterError("(add --help for usage)");
-for (const add of [addDemo, addTeach, addClassify, addListen, addSounds, addRename, addForget, addExport, addImport]) add(program);
+for (const add of [addDemo, addTeach, addClassify, addListen, addSounds, addRename, addForget, addExport, addImport, addEval]) add(program);
 
 // A reader such as `head` that has had enough is no failure.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

@@ -125,6 +125,14 @@ export interface Description {
   faintness: number;
 }
 
+/** Mean cross-entropy and the share of patches right, with every class counting alike. */
+export interface Epoch {
+  loss: number;
+  accuracy: number;
+  validationLoss: number;
+  validationAccuracy: number;
+}
+
 /** In bytes. */
 export interface MemoryUse {
   budget: number;
@@ -163,6 +171,8 @@ export interface Addon {
   smoothSequence(coefficients: Floats, first: number, width: number, span: number): Floats;
   isolate(power: Floats): { first: number; end: number; background: Floats };
   mask(heard: Heard): Floats;
+  /** 1 at `peak`, 0 at 60 dB below it and under. */
+  levels(power: Floats, peak: number): Floats;
   picture(heard: Heard): Floats;
   degrade(power: Floats, conditions: Conditions): Heard;
   renderNotes(notes: Floats, length: number, seed: number): Floats;
@@ -194,6 +204,11 @@ export interface Addon {
   /** The weights at a byte each; see native/convnet/packing.h. */
   networkPack(network: Handle<"network">): Buffer;
   networkForward(network: Handle<"network">, example: Floats): Floats;
+  /** The class probabilities of a patch every `stride` frames, [patches × classes]. */
+  networkClassify(network: Handle<"network">, spectrogram: Floats, stride: number): Floats;
+  /** The last `heldOut` spectrograms are for validation. */
+  classifierStart(network: Handle<"network">, spectrograms: Floats[], labels: Int32Array, settings: { heldOut: number; stride: number; batch: number; threads: number }): void;
+  classifierEpoch(network: Handle<"network">, rate: number): Promise<Epoch>;
   networkPretrain(network: Handle<"network">, examples: Floats[], settings: PretrainSettings): Promise<number>;
   contrastiveStart(network: Handle<"network">, settings: ContrastiveSettings): void;
   contrastiveStep(network: Handle<"network">, batch: Floats[], families: Int32Array, rate: number): Promise<number>;

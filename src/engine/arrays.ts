@@ -65,7 +65,9 @@ export function logistic(x: number): number {
 /** [rows × width] to [width × rows]. */
 export function transposed(values: Float32Array, width: number): Float32Array {
   const rows = values.length / width;
-  return values.map((_, i) => values[(i % rows) * width + Math.floor(i / rows)]);
+  const result = new Float32Array(values.length);
+  for (let row = 0; row < rows; row++) for (let i = 0; i < width; i++) result[i * rows + row] = values[row * width + i];
+  return result;
 }
 
 export function difference(a: Float32Array, b: Float32Array): Float32Array {

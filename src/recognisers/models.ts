@@ -5,6 +5,9 @@ import type { Learn } from "./recogniser.ts";
 const MODELS = {
   fused: async () => (await import("./fused/fused.ts")).learnFused,
   mtrnn: async () => (await import("./mtrnn/mtrnn.ts")).learnMtrnn,
+  cdbn: async () => (await import("./cdbn/cdbn.ts")).learnCdbn,
+  cnn: async () => (await import("./cdbn/cdbn.ts")).learnCnn,
+  gmm: async () => (await import("./gmm.ts")).learnGmm,
 } satisfies Record<string, () => Promise<Learn>>;
 
 export type ModelName = keyof typeof MODELS;

@@ -1,5 +1,6 @@
 // What every recogniser is given and gives back. Recognisers know no files, devices or labels.
 import type { Excerpt } from "../audio/clip.ts";
+import type { Epoch } from "../engine/addon.ts";
 import type { Watching } from "../engine/training.ts";
 
 export interface Example {
@@ -34,7 +35,7 @@ export interface Verdict {
   confidence: number;
   /** Whether it is more like an ignored example than like any sound. */
   ignored?: boolean;
-  /** Where the sound lies, at length 1, for recognisers that can say. */
+  /** Where the sound lies in the recogniser's own space, if it has one. */
   embedding?: Float32Array;
 }
 
@@ -49,6 +50,8 @@ export interface Review {
 export interface Recogniser {
   recognise(excerpt: Excerpt): Verdict;
   review?: Review;
+  /** The learning curves, for recognisers that train in epochs with a validation set. */
+  curves?: Epoch[];
   dispose(): void;
 }
 

@@ -1,7 +1,8 @@
 // A few named sounds, and noisy scenes of them, for the demo, the benchmark and tests.
-import { dot, peakOf } from "../engine/arrays.ts";
+import { peakOf } from "../engine/arrays.ts";
 import { Random } from "../engine/random.ts";
 import { RATE } from "../engine/spectrum.ts";
+import { rmsOf } from "./mixing.ts";
 import { decibels, endOf, type Note, render, Wave } from "./note.ts";
 import { renderNoise } from "./sources.ts";
 
@@ -62,13 +63,12 @@ export function everydaySound(name: EverydaySound, take: number): Float32Array {
 
 /** Plays the clips `gap` seconds apart over a motor's noise, each `snr` dB above it. `starts` are in seconds. */
 export function scene(clips: Float32Array[], snr: number, gap = 1.5, noise = 2): { samples: Float32Array; starts: number[] } {
-  const rms = (samples: Float32Array): number => Math.sqrt(dot(samples, samples) / samples.length);
   const seconds = clips.reduce((sum, clip) => sum + clip.length / RATE + gap, gap);
   const samples = renderNoise(noise, seconds + 0.1).subarray(RATE / 10);
-  const level = rms(samples) * decibels(snr);
+  const level = rmsOf(samples) * decibels(snr);
   let at = Math.round(gap * RATE);
   const starts = clips.map((clip) => {
-    const [start, gain] = [at, level / rms(clip)];
+    const [start, gain] = [at, level / rmsOf(clip)];
     for (let i = 0; i < clip.length; i++) samples[start + i] += gain * clip[i];
     at += clip.length + Math.round(gap * RATE);
     return start / RATE;

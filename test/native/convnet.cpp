@@ -1,3 +1,4 @@
+#include "convnet/classifier.h"
 #include "convnet/contrastive.h"
 #include "convnet/packing.h"
 #include "convnet/pretrain.h"
@@ -138,6 +139,28 @@ TEST_CASE("the contrastive gradient matches the loss's own slope, on any number 
   };
   const float above = lossAfter(step), below = lossAfter(-2 * step);
   CHECK((above - below) / (2 * step) == doctest::Approx(length).epsilon(0.03));
+}
+
+TEST_CASE("the classifier's gradient is that of the cross-entropy with classes weighed alike, and it allocates nothing") {
+  Random random(16);
+  Network network({2, 3, 1}, {convolution(2, {1, 2}, {1, 1}, {0, 0}, true), {LayerSpec::kDense, 2}});
+  copy(randomValues(random, network.parameters().size), network.parameters().data);
+  const Values three = randomValues(random, size_t{3} * 6), one = randomValues(random, 6);  // patches, 2 frames apart
+  const std::vector<int32_t> labels{0, 1};
+  ClassifierTrainer trainer(network, {three, one}, labels, 0, {2, 100, 1});
+  Exact parameters(network.parameters().begin(), network.parameters().end());
+  const auto loss = [&] {
+    const auto of = [&](const float* patch, int label) {
+      const Exact scores = referenceForward(network, parameters, Exact(patch, patch + 6));
+      return std::log(std::exp(scores[0]) + std::exp(scores[1])) - scores[label];
+    };
+    return (of(&three[0], 0) + of(&three[6], 0) + of(&three[12], 0)) / 6 + of(one.data(), 1) / 2;
+  };
+  const long before = allocations();
+  const Score score = trainer.learn(0, random);
+  CHECK(allocations() == before);
+  CHECK(score.loss == doctest::Approx(loss()).epsilon(1e-5));
+  CHECK(worstError(trainer.gradient(), numericalGradient(parameters, loss), 0) < 1e-4);
 }
 
 TEST_CASE("CD-1 pre-training lowers the reconstruction error and leaves each map standardised") {

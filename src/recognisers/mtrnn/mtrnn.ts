@@ -31,8 +31,8 @@ export const learnMtrnn: Learn = async (lesson, teaching) => {
       const point = space.locate(sequence);
       const nearness = space.distances(sequence, point, prototypes, settings.classifier).map((distance) => -distance);
       const sound = owners[argMax(nearness.slice(0, owners.length))];
-      if (argMax(nearness) >= owners.length) return { sound, confidence: 0, ignored: true };
-      return { sound, confidence: logistic(STEEPNESS * Math.log(threshold / (space.predictionError(sequence, point) + 1e-9))) };
+      if (argMax(nearness) >= owners.length) return { sound, confidence: 0, ignored: true, embedding: point };
+      return { sound, embedding: point, confidence: logistic(STEEPNESS * Math.log(threshold / (space.predictionError(sequence, point) + 1e-9))) };
     },
     dispose() {},
   };

@@ -1,0 +1,44 @@
+// DCASE and Audacity annotations: a line for each event, with its onset, offset and label.
+import { readFileSync } from "node:fs";
+import { codeOf, messageOf, PinnaError } from "../../errors.ts";
+
+/** Times are in seconds. */
+export interface Annotation {
+  start: number;
+  end: number;
+  label: string;
+}
+
+/** Audacity writes a decimal comma in some locales. */
+const TIME = String.raw`(\d+(?:[.,]\d*)?(?:e[+-]?\d+)?|[.,]\d+)`;
+const EVENT = new RegExp(String.raw`^${TIME}\s+${TIME}\s+(\S.*)$`, "i");
+const HEADER = /^(onset|start)\w*\s+(offset|end|stop)\w*\s/i;
+/** A comment, or the frequency range that Audacity puts under a spectral selection's label. */
+const ASIDE = /^[#\\]/;
+
+export function parseAnnotations(text: string, source: string): Annotation[] {
+  return text.split(/\r\n?|\n/).flatMap((raw, index) => {
+    const line = raw.trim();
+    if (line === "" || ASIDE.test(line) || HEADER.test(line)) return [];
+    const fault = (cause: string): PinnaError => new PinnaError("invalid-argument", `${source}, line ${index + 1}: ${cause}: ${JSON.stringify(line.slice(0, 60))}`);
+    const [, onset, offset, label] = EVENT.exec(line) ?? [];
+    if (!label) throw fault("expected an onset and an offset in seconds and a label, with tabs or spaces between");
+    if (label.includes("\t")) throw fault("there are more than three columns");
+    const [start, end] = [onset, offset].map((time) => Number(time.replace(",", ".")));
+    if (!(start <= end && end < 1e7)) throw fault("the offset lies before the onset, or months after it");
+    return [{ start, end, label: label.normalize("NFC") }];
+  });
+}
+
+export function readAnnotations(path: string): Annotation[] {
+  let text: string;
+  try {
+    text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    const cause = codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "is not UTF-8 text; save it as UTF-8" : `cannot be read: ${messageOf(error)}`;
+    throw new PinnaError("invalid-argument", `${path} ${cause}`);
+  }
+  const annotations = parseAnnotations(text, path);
+  if (annotations.length === 0) throw new PinnaError("invalid-argument", `${path} lists no events`);
+  return annotations;
+}

@@ -1,0 +1,32 @@
+import { join } from "node:path";
+import { Tinypool } from "tinypool";
+import { packageRoot } from "../engine/load.ts";
+import { mapConcurrently, type Watching } from "../engine/training.ts";
+import type * as trials from "./trials.ts";
+
+export interface Running extends Watching {
+  threads: number;
+}
+
+type Trials = typeof trials;
+
+/** Runs trials on worker threads, one for each core. The results do not depend on how many there are. */
+export async function runAll<Name extends keyof Trials>(
+  name: Name,
+  tasks: Parameters<Trials[Name]>[0][],
+  { threads, signal, onProgress }: Running,
+): Promise<Awaited<ReturnType<Trials[Name]>>[]> {
+  const workers = Math.min(threads, tasks.length);
+  const pool = new Tinypool({ filename: join(packageRoot, "dist/evaluation/trials.js"), minThreads: workers, maxThreads: workers });
+  let done = 0;
+  onProgress?.({ stage: "runs", done, total: tasks.length });
+  try {
+    return await mapConcurrently(tasks, workers, async (task) => {
+      const result = await pool.run(task, { name, signal });
+      onProgress?.({ stage: "runs", done: ++done, total: tasks.length });
+      return result;
+    });
+  } finally {
+    await pool.destroy();
+  }
+}

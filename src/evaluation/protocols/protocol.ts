@@ -1,0 +1,30 @@
+import type { ModelName } from "../../recognisers/models.ts";
+import type { Clip, Dataset } from "../data/dataset.ts";
+import type { Running } from "../pool.ts";
+import type { Findings } from "../report/findings.ts";
+
+/** What is left out, each protocol fills with its own default. */
+export interface Plan {
+  /** The dataset's folder, for the report. */
+  name: string;
+  seed: number;
+  models?: ModelName[];
+  /** Overrides of the models' settings. */
+  settings?: object;
+  episodes?: number;
+  shots?: number;
+  snr?: number;
+  noiseFiles?: string[];
+  /** A separate test set. */
+  test?: Dataset;
+}
+
+export type Protocol = (dataset: Dataset, plan: Plan, running: Running) => Promise<Findings>;
+
+export function pathsOf(clips: Clip[][]): string[] {
+  return clips.flat().map(({ path }) => path);
+}
+
+export function noiseInWords({ noiseFiles }: Plan, snr: number): string {
+  return `${noiseFiles ? "the given noise" : "procedural motor noise"} at ${snr} dB SNR`;
+}

@@ -1,0 +1,3 @@
+export function groupsOf(points: Float32Array[]): number[] {
+  return points.map(() => 0);
+}

@@ -1,0 +1,74 @@
+// The labelled spectrograms that the second paper's networks learn from. Class `sounds.length` is the background.
+import { type Excerpt, excerptOf } from "../../audio/clip.ts";
+import { concat, peakOf } from "../../engine/arrays.ts";
+import { native } from "../../engine/load.ts";
+import { Random } from "../../engine/random.ts";
+import { FRAME, HOP, RATE, spectrogram } from "../../engine/spectrum.ts";
+import { withNoise } from "../../synth/mixing.ts";
+import { renderNoise, renderTake } from "../../synth/sources.ts";
+import { type Lesson, readEach } from "../recogniser.ts";
+import { type NetworkSettings, PATCH_FRAMES, type Stretch } from "./network.ts";
+
+const PATCH_SAMPLES = FRAME + (PATCH_FRAMES - 1) * HOP;
+/** Of a sound, only this much is learned from, which bounds the memory that teaching takes. */
+const LONGEST = 2 * RATE;
+const LONGEST_BACKGROUND = 0.4 * RATE;
+/** Every fourth example is held out for early stopping. */
+const HELD_OUT = 4;
+
+type Input = NetworkSettings["input"];
+
+function powerOf(samples: Float32Array, input: Input): Float32Array {
+  const padded = samples.length < PATCH_SAMPLES ? concat([samples, new Float32Array(PATCH_SAMPLES - samples.length)]) : samples;
+  return spectrogram(padded, input === "stft" ? "bins" : "gammatone");
+}
+
+/** Log power under the sound's own peak, so that gain does not matter, spread to about unit variance. */
+function standardised(power: Float32Array, peak: number): Float32Array {
+  const levels = native().levels(power, Math.max(peak, 1e-12));
+  for (let i = 0; i < levels.length; i++) levels[i] = 4 * (levels[i] - 0.4);
+  return levels;
+}
+
+export function levelsOf({ samples }: Pick<Excerpt, "samples">, input: Input): Float32Array {
+  const power = powerOf(samples, input);
+  return standardised(power, peakOf(power));
+}
+
+/** A sound, and the noise around it on the same scale. */
+function heardWith(sound: Float32Array, noise: Float32Array, input: Input): { sound: Float32Array; noise?: Float32Array } {
+  const power = powerOf(sound, input);
+  const peak = peakOf(power);
+  return { sound: standardised(power, peak), noise: noise.length < PATCH_SAMPLES ? undefined : standardised(powerOf(noise.subarray(-LONGEST_BACKGROUND), input), peak) };
+}
+
+export async function stretchesOf(lesson: Lesson, { input, copies, strangers, seed }: NetworkSettings, signal?: AbortSignal): Promise<Stretch[]> {
+  const random = new Random(seed, 1);
+  const background = lesson.sounds.length;
+  const noises = Array.from({ length: copies > 0 ? 8 : 0 }, (_, index) => renderNoise(index, 2.5).subarray(RATE / 10, -RATE / 10));
+  const stretches: Stretch[] = [];
+  const add = (clip: Float32Array, label: number, heldOut: boolean): void => {
+    const { samples } = excerptOf(clip);
+    const sound = samples.subarray(0, LONGEST);
+    const leadIn = samples.buffer === clip.buffer ? clip.subarray(0, (samples.byteOffset - clip.byteOffset) / 4) : new Float32Array();
+    const versions = [heardWith(sound, leadIn, input)];
+    for (let copy = 0; copy < copies; copy++) {
+      const noisy = withNoise(sound, random.pick(noises), random.between(3, 25), 0.2, random);
+      versions.push(heardWith(noisy.subarray(0.2 * RATE, -0.2 * RATE), noisy.subarray(0, 0.2 * RATE), input));
+    }
+    for (const { sound, noise } of versions) {
+      stretches.push({ levels: sound, label, heldOut });
+      if (noise) stretches.push({ levels: noise, label: background, heldOut });
+    }
+  };
+  for (const [label, examples] of [...lesson.sounds, lesson.ignored].entries()) {
+    let index = 0;
+    // The ignored examples are a class of their own, after the background.
+    await readEach(examples, (clip) => add(clip, label < background ? label : background + 1, ++index % HELD_OUT === 0), signal);
+  }
+  // A softmax must give every sound to some class, so the background takes in procedural sounds of all kinds.
+  for (let index = 0; index < strangers; index++) {
+    stretches.push({ levels: levelsOf({ samples: renderTake(index, 0, 0).subarray(0, RATE / 2) }, input), label: background, heldOut: index % HELD_OUT === 0 });
+  }
+  return stretches;
+}

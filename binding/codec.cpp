@@ -40,6 +40,10 @@ Napi::Value streamState(const Call& call) {
   return Napi::String::New(call.env, header ? "header" : !samples ? "unsuitable" : decoder->cutShort() ? "partway" : "samples");
 }
 
+Napi::Value streamClipped(const Call& call) {
+  return Napi::Boolean::New(call.env, lease<StreamDecoder>(call(0, "the decoder"))->clipped());
+}
+
 Napi::Value newConverter(const Call& call) {
   return newHandle<Converter>(call.env, call(0, "the rate").integer(Converter::kLowestRate, Converter::kHighestRate),
                               call(1, "the channels").integer(1, Converter::kMostChannels));
@@ -73,6 +77,7 @@ void exportCodec(Napi::Object exports) {
   define(exports, "streamPush", streamPush);
   define(exports, "streamFlush", streamFlush);
   define(exports, "streamState", streamState);
+  define(exports, "streamClipped", streamClipped);
   define(exports, "newConverter", newConverter);
   define(exports, "convert", convert);
   define(exports, "encodeWav", wavBytes);

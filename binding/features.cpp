@@ -79,7 +79,7 @@ Napi::Value degraded(const Call& call) {
 
 Napi::Value isolated(const Call& call) {
   const Isolated found = isolate(call(0, "the power").floats(kBands, 1));
-  return object(call.env, {{"first", toJs(call.env, found.first)}, {"end", toJs(call.env, found.end)}, {"background", toJs(call.env, {found.background.data(), kBands})}});
+  return object(call.env, {{"first", toJs(call.env, found.first)}, {"end", toJs(call.env, found.end)}, {"salience", toJs(call.env, found.salience)}, {"background", toJs(call.env, {found.background.data(), kBands})}});
 }
 
 }  // namespace

@@ -9,6 +9,9 @@ export const LIMITS = {
   examples: 5000,
   /** A clip of `clipSeconds`, with its header. */
   clipBytes: 1 << 20,
+  uploadBytes: 48 << 20,
+  /** Of the robot's own noise, recorded in one go. */
+  noiseSeconds: 300,
   manifestBytes: 16 << 20,
 } as const;
 

@@ -3,7 +3,7 @@ import { type Excerpt, excerptOf, readClip, readLoudest } from "./audio/clip.ts"
 import type { Reading } from "./audio/file.ts";
 import { labelledFiles } from "./audio/folders.ts";
 import { type AudioInput, decode } from "./audio/input.ts";
-import { type Board, detectBoard, loadBoard } from "./board/board.ts";
+import { type Board, chooseBoard } from "./board/board.ts";
 import { native } from "./engine/load.ts";
 import type { Watching } from "./engine/training.ts";
 import { messageOf, PinnaError } from "./errors.ts";
@@ -59,8 +59,7 @@ export class Pinna {
   #sensitivity = 0.5;
 
   private constructor(options: PinnaOptions) {
-    const board = options.board ?? process.env.PINNA_BOARD;
-    this.board = board ? loadBoard(board) : detectBoard();
+    this.board = chooseBoard(options.board);
     this.sensitivity = options.sensitivity ?? this.#sensitivity;
     this.#warn = options.onWarning ?? ((message) => process.emitWarning(message, "PinnaWarning"));
     this.store = new Store(options.store || defaultStore(), this.#warn);

@@ -25,7 +25,7 @@ void Background::learn(const float* power, const Bands& levels, float memory) {
 }
 
 float Background::salience(const Bands& levels) const {
-  static const float kUsualSwing = getenv("USUAL") ? atof(getenv("USUAL")) : 2, kLeastVariance = getenv("LV") ? atof(getenv("LV")) : 0.04F;
+  constexpr float kUsualSwing = 2, kLeastVariance = 0.04F;
   Bands beyond{};
   for (int band = 0; band < kBands; band++) {
     const float score = (levels[band] - mean_[band]) / std::sqrt(variance_[band] + kLeastVariance) - kUsualSwing;

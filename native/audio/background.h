@@ -38,16 +38,31 @@ struct Stretch {
   int length() const { return end - first; }
 };
 
-/// A frame this salient starts a sound, and one this salient keeps it going.
-constexpr float kOnsetSalience = 0.45F, kSustainSalience = 0.15F;
 /// Frames kept before and after a sound, for its faint edges.
 constexpr int kLeadFrames = 3, kTailFrames = 6;
 
 /// The salience that counts as part of a sound that peaks at `peak`: beside a clear sound, blips do not.
-inline float strongSalience(float peak) { static const float least = getenv("LEAST") ? atof(getenv("LEAST")) : 0.3F; return std::clamp(0.2F * peak, least, 1.5F); }
+inline float strongSalience(float peak) { return std::clamp(0.2F * peak, 0.25F, 1.5F); }
 
 /// From the first strong frame to the last, and outward while the sound is sustained. Empty if none is strong.
 Stretch salientStretch(ConstFloats saliences);
+
+/// A sound may begin or end too faintly for any one frame to tell. Given the `excess` of the frames 0, 1, 2... away
+/// from its edge, this returns how many of them lie on the whole `least` nepers above the background.
+template <class Excess>
+int faintEdge(int available, float least, Excess excess) {
+  constexpr int kLongest = 130;
+  constexpr float kLeastSum = 1;
+  float sum = 0, best = kLeastSum;
+  int length = 0;
+  for (int away = 0; away < std::min(available, kLongest); away++) {
+    sum += std::min(excess(away), 3 * least) - least;
+    if (sum <= best) continue;
+    best = sum;
+    length = away + 1;
+  }
+  return length;
+}
 
 /// A frame with this share of the loudest's power is too faint to belong to the sound.
 constexpr float kInaudible = 3e-5F;

@@ -1,30 +1,30 @@
 #include "audio/detector.h"
 
-#include <cstdlib>
-#include <numeric>
-
 #include "audio/isolate.h"
 #include "core/error.h"
 
 namespace pinna {
 namespace {
 
-static float knob(const char* n, float d) { const char* v = std::getenv(n); return v ? std::atof(v) : d; }
-// All in frames of 10 ms.
-const int kWarmUp = knob("WARM", 32);
+// In frames of 10 ms.
+constexpr int kWarmUp = 32;
 constexpr int kLongestPause = 52;
 constexpr int kReportAfter = 180;  // with the microphone's own delay, just under 2 s
 constexpr int kClick = 6;
-constexpr int kLookBack = 8;       // a sound's faint beginning, before its onset
+constexpr int kLookBack = 8;       // searched before an onset
 constexpr int kDrop = 20;          // this long well under the background means that a motor has stopped
 constexpr int kSteady = 60;        // this long without a swing means that one has started
 constexpr int kLongestHold = 800;  // then even an unsteady sound joins the background
-const float kMemory = knob("MEM", 200);
+constexpr float kMemory = 200;
 
-const float kDropNepers = knob("DROP", 0.4F);
-const float kSteadySwing = knob("SWING", 0.2F);
-const float kFaint = knob("FAINT", 1.0F);  // the background learns from sounds less salient than this
-const float kOnset = knob("ONSET", kOnsetSalience);
+// In nepers of excess.
+constexpr float kDropNepers = 0.4F, kFaintEdgeNepers = 0.19F;
+// In salience.
+constexpr float kOnset = 0.35F;
+constexpr float kFaint = 1;         // the background learns from sounds that peak under this
+constexpr float kShapeless = 0.5F;  // an ongoing sound that this much sustains hardly stands out
+
+constexpr float kSteadySwing = 0.2F;
 constexpr size_t kMostOngoing = 4;
 
 }  // namespace
@@ -133,12 +133,14 @@ std::optional<Detection> Detector::follow(int64_t frame) {
     onset_ = -1;
     return {};
   }
-  if (over || length - sound.first >= kReportAfter || length >= kRing - kMostPushed - kLookBack) return report(sound, over);
+  if (over || length - sound.first >= kReportAfter || length >= kLongestKept) return report(sound, over);
   return {};
 }
 
 std::optional<Detection> Detector::report(Stretch sound, bool over) {
-  const int64_t first = onset_ + sound.first, end = onset_ + sound.end;
+  const int64_t clear = onset_ + sound.first, end = onset_ + sound.end;
+  const int available = static_cast<int>(clear - std::max(floor_, cursor_ - kLongestKept));
+  const int64_t first = clear - faintEdge(available, kFaintEdgeNepers, [&](int away) { return background_.excess(levels_[slot(clear - 1 - away)]); });
   const float peak = peakOf(saliences_.slice(sound.first, sound.length()));
   heardOver_ = background_.power();
   const Heard heard = gather(std::max<int64_t>(0, first - kLeadFrames), std::min(cursor_, end + kTailFrames));
@@ -154,6 +156,8 @@ void Detector::dismiss() {
   if (!held_ || floor_ != cursor_) return;
   const int64_t first = ongoing_.back().first;
   const auto floor = quietest(first + kDrop, kDropNepers, kSteadySwing);
+  // A faint, shapeless rise is the motor changing its note.
+  if (!floor && ongoing_.back().sustained < kShapeless) adopt(fit(first, cursor_), cursor_);
   if (!floor) return;
   floor_ = std::max<int64_t>(1, first - kLookBack);
   adopt(*floor, floor_);

@@ -36,7 +36,7 @@ class Detector {
   void dismiss();
 
  private:
-  static constexpr int kRing = 512;
+  static constexpr int kRing = 512, kLongestKept = kRing - kMostPushed - 8;
 
   /// A reported sound that has not ended, and the background that it began over.
   struct Ongoing {

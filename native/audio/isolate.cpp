@@ -1,14 +1,13 @@
 #include "audio/isolate.h"
 
-#include <cstdlib>
-
 #include "core/workspace.h"
 
 namespace pinna {
 namespace {
 
-static float knob(const char* n, float d) { const char* v = std::getenv(n); return v ? std::atof(v) : d; }
 constexpr int kSeedFrames = 20;
+constexpr float kFaintEdgeNepers = 0.13F;
+constexpr float kQuiet = 0.25F;  // in salience
 constexpr float kDigitalSilence = 1e-9F;  // of the loudest frame's power
 
 /// Drops the frames at either end whose power is under `share` of the loudest's.
@@ -39,17 +38,15 @@ class Clip {
     Stretch sound = live_;
     if (live_.length() > 2 * kSeedFrames) {
       Background background = quietest();
-      for (int round = 0; round < knob("ROUNDS", 2); round++) background = aroundSalient(background);
+      for (int round = 0; round < 2; round++) background = aroundSalient(background);
       measure(background);
       Stretch salient = salientStretch(saliences_);
-      for (int round = 0; round < knob("OUT", 0) && salient.length() > 0; round++) {
-        background = outside(salient, background);
-        measure(background);
-        salient = salientStretch(saliences_);
-      }
-      if (showsBackground(salient)) {
+      if (showsBackground(salient, background)) {
         sound = salient;
+        sound.first -= faintEdge(salient.first - live_.first, kFaintEdgeNepers, [&](int away) { return background.excess(levels_[salient.first - 1 - away]); });
+        sound.end += faintEdge(live_.end - salient.end, kFaintEdgeNepers, [&](int away) { return background.excess(levels_[salient.end + away]); });
         found.background = background.power();
+        found.salience = peakOf(saliences_);
       }
     }
     sound = trimmed(energies_, sound, kInaudible);
@@ -90,33 +87,23 @@ class Clip {
     int count = 0;
     for (int t = live_.first + 4; t < live_.end - 4; t++) {
       const float* near = saliences_.data + t;
-      if (*std::max_element(near - 4, near + 3) > knob("QUIET", 0.25F)) continue;
+      if (*std::max_element(near - 4, near + 3) > kQuiet) continue;
       learn(background, t);
       count++;
     }
     return count >= kSeedFrames ? background : before;
   }
 
-  /// A new estimate from the lead-in and the tail alone, since a faint sound may run through all that lies between.
-  Background outside(Stretch sound, const Background& before) const {
-    Background background;
-    int count = 0;
-    for (int t = live_.first + 4; t < live_.end - 4; t++) {
-      if (t >= sound.first - knob("M0", 8) && t < sound.end + knob("M1", 15)) continue;
-      learn(background, t);
-      count++;
-    }
-    return count >= 2 * kSeedFrames ? background : before;
-  }
-
-  /// Where digital silence already frames the clip, its quiet parts belong to the sound unless they clearly surround it.
-  bool showsBackground(Stretch sound) const {
+  /// Whether the quiet parts are a background, and not the sound's own pauses and tail.
+  bool showsBackground(Stretch sound, const Background& background) const {
     if (sound.length() == 0) return false;
     const int lead = sound.first - live_.first, tail = live_.end - sound.end;
-    if (frames_ - live_.length() >= 4) return std::min(lead, tail) >= knob("EDGE", 25) && peakOf(saliences_) > knob("PEAK", 4);
-    int quiet = 0;
-    for (int t = live_.first; t < live_.end; t++) quiet += saliences_[t] < kOnsetSalience ? 1 : 0;
-    return quiet >= 2 * kSeedFrames;
+    const float peak = peakOf(saliences_);
+    // Someone has already cut the clip and framed it in digital silence, so only a clear case counts.
+    if (frames_ - live_.length() >= 4) return std::min(lead, tail) >= 25 && peak > 4;
+    if (std::min(lead, tail) >= 15 && lead + tail >= 2 * kSeedFrames) return true;
+    // On one side alone, it has to be long and steady.
+    return std::max(lead, tail) >= 50 && background.swing() < 0.25F && peak > 2;
   }
 
   ConstFloats power_;

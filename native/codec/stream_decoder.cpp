@@ -70,6 +70,10 @@ std::vector<float> StreamDecoder::push(Span<const uint8_t> bytes) {
   return samples;
 }
 
+bool StreamDecoder::clipped() const {
+  return std::any_of(block_.begin(), block_.end(), [](float sample) { return std::abs(sample) > 0.999F; });
+}
+
 std::vector<float> StreamDecoder::flush() {
   std::vector<float> samples;
   if (converter_) converter_->flush(samples);

@@ -22,6 +22,8 @@ class StreamDecoder {
   std::vector<float> push(Span<const uint8_t> bytes);
   std::vector<float> flush();
   State state() const { return state_; }
+  /// Whether the last bytes held a sample at full scale, on any channel.
+  bool clipped() const;
   /// At the end: whether the header promised more.
   bool cutShort() const { return left_ > 0 && left_ < kEndless / 2; }
 

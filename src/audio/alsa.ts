@@ -65,7 +65,7 @@ async function probe(device: string): Promise<CaptureFormat> {
 }
 
 /** How to capture from a device. Without one: ALSA's default if that can record, else the first microphone. */
-export async function negotiate(device?: string): Promise<CaptureFormat> {
+export async function negotiate(device = process.env.PINNA_DEVICE): Promise<CaptureFormat> {
   if (device) return probe(device);
   try {
     return await probe("default");

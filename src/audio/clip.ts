@@ -11,7 +11,12 @@ import { type AudioInput, decode, nameOf } from "./input.ts";
 /** One sound, cut out of a clip or a stream. `samples` covers the frames of `power`. */
 export interface Excerpt extends Heard {
   samples: Float32Array;
+  /** If the sound hardly stands out, the clip may be one steady sound with a blip in it. This is the clip read that way. */
+  steady?: Heard;
 }
+
+/** A salience under which a sound hardly stands out. */
+const DOUBTFUL = 2;
 
 export const MOST_SAMPLES: number = LIMITS.clipSeconds * RATE;
 
@@ -75,6 +80,7 @@ export function excerptOf(clip: Float32Array): Excerpt {
   const silence = new Float32Array(clip.length < RATE / 10 ? FRAME : 0);
   const samples = silence.length > 0 ? concat([silence, clip, silence]) : clip;
   const power = spectrogram(samples);
-  const { first, end, background } = native().isolate(power);
-  return { power: power.subarray(first * BANDS, end * BANDS), background, samples: samples.subarray(first * HOP, (end - 1) * HOP + FRAME) };
+  const { first, end, background, salience } = native().isolate(power);
+  const steady = salience > 0 && salience < DOUBTFUL ? { power, background: new Float32Array(BANDS) } : undefined;
+  return { steady, power: power.subarray(first * BANDS, end * BANDS), background, samples: samples.subarray(first * HOP, (end - 1) * HOP + FRAME) };
 }

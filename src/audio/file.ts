@@ -9,6 +9,8 @@ export type Blocks = AsyncIterable<Float32Array>;
 export interface Reading {
   signal?: AbortSignal;
   onWarning?(message: string): void;
+  /** Called before a block of a live stream in which a sample reached full scale. */
+  onClipped?(): void;
 }
 
 export function badAudio(name: string, cause: string): PinnaError {

@@ -21,6 +21,7 @@ export interface Capturing {
   /** Keep trying if the microphone is not there at the start. Once it has worked, Pinna always does. */
   patient?: boolean;
   signal: AbortSignal;
+  onClipped?(): void;
 }
 
 const RETRY_MS = 500;
@@ -30,11 +31,11 @@ const SILENT_SECONDS = 5;
 const GAP_CHECK_SECONDS = 10;
 const LEAST_GAP_SECONDS = 0.4;
 
-/** One run of arecord, until it exits or stalls. */
-export async function* record({ device, rate, channels }: CaptureFormat, signal: AbortSignal): AsyncGenerator<Float32Array> {
+/** One run of arecord, until it exits or stalls: a WAV header, then 32-bit samples. */
+export async function* record({ device, rate, channels }: CaptureFormat, signal: AbortSignal): AsyncGenerator<Buffer> {
   const recorder = mic({ device, rate: String(rate), channels: String(channels), bitwidth: "32" });
   const bytes = addAbortSignal(signal, recorder.getAudioStream());
-  // Bytes that wait in the pipe while the event loop is busy are no stall, so look again after it has turned.
+  // Counted in turns of the event loop, so that bytes that waited in the pipe while it was busy are no stall.
   let waiting = 0;
   const watchdog = setInterval(() => {
     waiting = bytes.readableLength > 0 ? 0 : waiting + 1;
@@ -42,9 +43,9 @@ export async function* record({ device, rate, channels }: CaptureFormat, signal:
   }, STALL_MS / 4);
   recorder.start();
   try {
-    for await (const block of decodeStream(bytes, "its output", {})) {
+    for await (const chunk of bytes) {
       waiting = 0;
-      yield block;
+      yield chunk;
     }
   } finally {
     clearInterval(watchdog);
@@ -84,7 +85,7 @@ class Vigil {
 }
 
 /** Audio from the microphone until the signal aborts, restarted whenever it stops, with news of its state in between. */
-export async function* capture({ device, patient, signal }: Capturing): AsyncGenerator<Float32Array | MicrophoneStatus> {
+export async function* capture({ device, patient, signal, onClipped }: Capturing): AsyncGenerator<Float32Array | MicrophoneStatus> {
   let deafSince: number | undefined;
   let complaint = "";
   for (let worked = false; !signal.aborted; ) {
@@ -93,7 +94,7 @@ export async function* capture({ device, patient, signal }: Capturing): AsyncGen
       const format = await negotiate(device);
       const vigil = new Vigil();
       let first = true;
-      for await (const block of record(format, signal)) {
+      for await (const block of decodeStream(record(format, signal), "its output", { onClipped })) {
         if (first) {
           const lost = deafSince === undefined ? undefined : (performance.now() - deafSince) / 1000;
           const again = lost === undefined ? "" : `, after being deaf for ${lost.toFixed(1)} s`;

@@ -48,6 +48,7 @@ export async function* decodeStream(bytes: AsyncIterable<Uint8Array>, name: stri
       if (!decoding()) header.push(chunk);
       for (let at = 0; at < chunk.length; at += MOST_PUSHED) {
         const samples = named(name, () => native().streamPush(decoder, chunk.subarray(at, at + MOST_PUSHED)));
+        if (reading.onClipped && native().streamClipped(decoder)) reading.onClipped();
         if (samples.length > 0) yield samples;
       }
       if (native().streamState(decoder) === "unsuitable") break;

@@ -50,3 +50,8 @@ export function detectBoard(deviceTree = DEVICE_TREE): Board {
   }
   return loadBoard("generic");
 }
+
+/** The named profile, else the one in $PINNA_BOARD, else the detected one. */
+export function chooseBoard(idOrPath = process.env.PINNA_BOARD): Board {
+  return idOrPath ? loadBoard(idOrPath) : detectBoard();
+}

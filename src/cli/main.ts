@@ -14,13 +14,16 @@ import { addListen } from "./commands/listen.ts";
 import { addRename } from "./commands/rename.ts";
 import { addSounds } from "./commands/sounds.ts";
 import { addTeach } from "./commands/teach.ts";
+import { addServe } from "./commands/serve.ts";
+import { addUnknown } from "./commands/unknown.ts";
+import { addDoctor } from "./commands/doctor.ts";
 import { note } from "./terminal.ts";
 
 const WRONG_USAGE = 2;
 
 const { version, description } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
 const program = new Command("pinna").description(description).version(version).exitOverride().showHelpAfterError("(add --help for usage)");
-for (const add of [addDemo, addTeach, addClassify, addListen, addSounds, addRename, addForget, addExport, addImport, addEval]) add(program);
+for (const add of [addDemo, addTeach, addClassify, addListen, addServe, addUnknown, addSounds, addRename, addForget, addExport, addImport, addEval, addDoctor]) add(program);
 
 // A reader such as `head` that has had enough is no failure.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

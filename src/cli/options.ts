@@ -55,6 +55,10 @@ export function sensitivityOption(): Option {
   return new Option("--sensitivity <0..1>", "higher names more sounds, and more of them wrongly (default: 0.5)").argParser(numberFrom(0, 1));
 }
 
+export function deviceOption(): Option {
+  return new Option("--device <name>", "the microphone's ALSA name, from `pinna doctor` (default: $PINNA_DEVICE, else found)");
+}
+
 export function openPinna({ store, model, set, sensitivity, board, threads }: CommonOptions): Promise<Pinna> {
   return Pinna.open({ store, model, settings: set, sensitivity, board, threads, onWarning: warn });
 }

@@ -159,6 +159,7 @@ export interface Addon {
   streamFlush(decoder: Handle<"stream">): Floats;
   /** "partway" means that the header promises more samples. */
   streamState(decoder: Handle<"stream">): "header" | "samples" | "partway" | "unsuitable";
+  streamClipped(decoder: Handle<"stream">): boolean;
   newConverter(rate: number, channels: number): Handle<"converter">;
   /** Without samples, flushes. */
   convert(converter: Handle<"converter">, interleaved?: Floats): Floats;
@@ -169,7 +170,7 @@ export interface Addon {
   /** [frames × 20] */
   mfcc(power: Floats): Floats;
   smoothSequence(coefficients: Floats, first: number, width: number, span: number): Floats;
-  isolate(power: Floats): { first: number; end: number; background: Floats };
+  isolate(power: Floats): { first: number; end: number; background: Floats; salience: number };
   mask(heard: Heard): Floats;
   /** 1 at `peak`, 0 at 60 dB below it and under. */
   levels(power: Floats, peak: number): Floats;

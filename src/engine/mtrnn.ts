@@ -9,7 +9,7 @@ import { trainInSlices, type Watching } from "./training.ts";
 export const PAPER_SHAPE: MtrnnShape = { io: 12, fast: 40, slow: 5, ioTau: 2, fastTau: 5, slowTau: 10000, beta: 0.9 };
 
 const MOST_NODES = 1792;
-const DEFAULT_RATES = { adam: 0.03, descent: 0.002 };
+const DEFAULT_RATES = { adam: 0.01, descent: 0.004 };
 
 export interface MtrnnTraining extends Watching {
   epochs: number;

@@ -5,7 +5,7 @@ import { Random } from "../engine/random.ts";
 import { noisePower, randomConditions } from "./conditions.ts";
 
 /** In dB, one for each copy. */
-const SNRS = (process.env.SNRS ?? "30,20,14,10,7,4,1,-2").split(",").map(Number);
+const SNRS = [30, 20, 14, 10, 7, 4, 1, -2];
 const NOISES = 12;
 
 let noises: Float32Array[] | undefined;

@@ -3,7 +3,7 @@ import type { Watching } from "../engine/training.ts";
 import { messageOf } from "../errors.ts";
 import { learnerOf, type ModelName } from "../recognisers/models.ts";
 import type { Example, Recogniser } from "../recognisers/recogniser.ts";
-import { IGNORED, liveClips, type Manifest, soundsOf } from "../store/manifest.ts";
+import { IGNORED, liveClips, type Manifest, soundsOf, type TaughtSound } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 
 export interface Answer {
@@ -45,6 +45,7 @@ export class Knowledge {
   readonly #modelling: Modelling;
   #learned: Learned = { labels: [] };
   #manifest?: Manifest;
+  #sounds: TaughtSound[] = [];
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(store: Store, modelling: Modelling) {
@@ -54,6 +55,11 @@ export class Knowledge {
 
   get learned(): Learned {
     return this.#learned;
+  }
+
+  /** The sounds that the present recogniser was learned from. */
+  get sounds(): TaughtSound[] {
+    return this.#sounds;
   }
 
   /** Runs `work` once all earlier work has ended, so that two models are never built at once. */
@@ -101,6 +107,7 @@ export class Knowledge {
     this.#learned.recogniser?.dispose();
     this.#learned = learned;
     this.#manifest = manifest;
+    this.#sounds = manifest ? soundsOf(manifest) : [];
   }
 
   /** A sound is named when its confidence reaches 1 - `sensitivity`. */

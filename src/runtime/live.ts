@@ -1,5 +1,6 @@
 import { PassThrough } from "node:stream";
 import { type Capturing, capture, type MicrophoneStatus } from "../audio/microphone.ts";
+import type { Feed } from "./guided.ts";
 import type { Hearing, Listener, ListenEvent } from "./listener.ts";
 
 /** Events that wait for a reader who is busy; older ones are dropped. */
@@ -36,5 +37,19 @@ export async function* liveEvents(listener: Listener, { signal, ...capturing }: 
   } finally {
     stop.abort();
     await pumped;
+  }
+}
+
+/** The microphone as a feed for teaching. It ends if the microphone goes deaf. */
+export async function* microphoneFeed(capturing: Capturing): Feed {
+  let clipped = false;
+  const onClipped = (): void => {
+    clipped = true;
+  };
+  for await (const item of capture({ ...capturing, onClipped })) {
+    if (clipped) yield "clipped";
+    clipped = false;
+    if (item instanceof Float32Array) yield item;
+    else if (item.state === "deaf") return;
   }
 }

@@ -1,5 +1,5 @@
 // Writes that survive a power cut, and the lock that keeps writers apart.
-import { mkdir, open, rename, rm, writeFile } from "node:fs/promises";
+import { type FileHandle, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { native } from "../engine/load.ts";
@@ -33,21 +33,25 @@ export async function replaceFile(path: string, data: Parameters<typeof writeFil
   if (flush) await flushFolder(dirname(path));
 }
 
+/** Takes the lock for as long as the returned file stays open, or gives nothing if another process holds it. */
+export async function holdLock(path: string): Promise<FileHandle | undefined> {
+  const file = await open(path, "a");
+  if (native().tryLock(file.fd)) return file;
+  await file.close();
+  return undefined;
+}
+
 /** Runs `work` while holding the lock. The kernel releases it if the process dies, so none is ever stale. */
 export async function withLock<Result>(
   path: string,
   work: () => Promise<Result>,
   { signal, onWait }: { signal?: AbortSignal; onWait(): void },
 ): Promise<Result> {
-  const file = await open(path, "a");
-  try {
-    for (let waited = 0; !native().tryLock(file.fd); waited += LOCK_POLL_MS) {
-      if (waited === 1000) onWait();
-      if (waited > LOCK_PATIENCE_MS) throw new PinnaError("store-locked", `another process has been writing to ${dirname(path)} for five minutes`);
-      await sleep(LOCK_POLL_MS, undefined, { signal });
-    }
-    return await work();
-  } finally {
-    await file.close();
+  for (let waited = 0; waited < LOCK_PATIENCE_MS; waited += LOCK_POLL_MS) {
+    const lock = await holdLock(path);
+    if (lock) return work().finally(() => lock.close());
+    if (waited === 1000) onWait();
+    await sleep(LOCK_POLL_MS, undefined, { signal });
   }
+  throw new PinnaError("store-locked", `another process has been writing to ${dirname(path)} for five minutes`);
 }

@@ -53,6 +53,7 @@ function validCalls(descriptor) {
     streamPush: () => [addon.newStreamDecoder(), addon.encodeWav(floats(100))],
     streamFlush: () => [addon.newStreamDecoder()],
     streamState: () => [addon.newStreamDecoder()],
+    streamClipped: () => [addon.newStreamDecoder()],
     newConverter: () => [44100, 2],
     convert: () => [addon.newConverter(44100, 2), floats(200)],
     encodeWav: () => [floats(10)],

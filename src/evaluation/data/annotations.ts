@@ -1,6 +1,6 @@
 // DCASE and Audacity annotations: a line for each event, with its onset, offset and label.
-import { readFileSync } from "node:fs";
-import { codeOf, messageOf, PinnaError } from "../../errors.ts";
+import { PinnaError } from "../../errors.ts";
+import { readText } from "../../text.ts";
 
 /** Times are in seconds. */
 export interface Annotation {
@@ -31,14 +31,7 @@ export function parseAnnotations(text: string, source: string): Annotation[] {
 }
 
 export function readAnnotations(path: string): Annotation[] {
-  let text: string;
-  try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    const cause = codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "is not UTF-8 text; save it as UTF-8" : `cannot be read: ${messageOf(error)}`;
-    throw new PinnaError("invalid-argument", `${path} ${cause}`);
-  }
-  const annotations = parseAnnotations(text, path);
+  const annotations = parseAnnotations(readText(path), path);
   if (annotations.length === 0) throw new PinnaError("invalid-argument", `${path} lists no events`);
   return annotations;
 }

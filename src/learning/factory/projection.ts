@@ -12,12 +12,14 @@ import { shrunk } from "../metric.ts";
 
 /** Numbered past any source that the encoder was trained on. */
 const FIRST_SOURCE = 900_000_000;
-const SPREAD = Number(process.env.WS ?? 0.1);
+const SPREAD = 0.15;
 const NOISES = 48;
 /** How far the covariance between takes is shrunk toward the identity. */
-const SHRINKAGE = Number(process.env.WSH ?? 0.5);
+const SHRINKAGE = 0.35;
 /** 0 keeps each component's variance and 0.5 would level them all. */
-const LEVELLING = Number(process.env.PC ?? 0.15);
+const LEVELLING = 0.1;
+/** The code's maxima over time are noisier than its means. */
+const MAXIMA_WEIGHT = 0.5;
 
 /** Descriptions of two takes of each source: 2i is heard in quiet and 2i + 1 in noise. */
 async function describePairs(width: number, network: Uint8Array, sources: number, { signal, onProgress }: Watching): Promise<Float32Array[]> {
@@ -28,7 +30,7 @@ async function describePairs(width: number, network: Uint8Array, sources: number
     for (let source = 0; source < sources; source++) {
       signal?.throwIfAborted();
       const random = new Random(source, 8);
-      const takes = [50, random.between(Number(process.env.LOW ?? 0), 25)].map((snr, take) =>
+      const takes = [50, random.between(0, 25)].map((snr, take) =>
         native().degrade(spectrogram(renderTake(FIRST_SOURCE + source, take, SPREAD)), randomConditions(random, random.pick(noises), snr)),
       );
       rows.push(...(await native().describeAll(describer, takes)).map(({ values }) => values));
@@ -72,7 +74,7 @@ export async function fitProjection(width: number, network: Uint8Array, sources:
   // A code value that hardly ever fires must not be blown up.
   const codeSize = 512 * width;
   const floor = (0.2 * deviations.subarray(0, codeSize).reduce((sum, deviation) => sum + deviation)) / codeSize;
-  const scale = deviations.map((deviation, i) => 1 / (deviation + (i < codeSize ? floor : 1e-6)));
+  const scale = deviations.map((deviation, i) => (i >= codeSize ? 1 / (deviation + 1e-6) : (i < codeSize / 2 ? 1 : MAXIMA_WEIGHT) / (deviation + floor)));
   const standard = centred.map((row) => row.map((value, i) => value * scale[i]));
 
   const betweenTakes = concat(Array.from({ length: sources }, (_, i) => difference(standard[2 * i], standard[2 * i + 1])));

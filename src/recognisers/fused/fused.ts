@@ -1,6 +1,7 @@
 // The default recogniser. The encoder and the learned metric pick three candidates; each one's MTRNN and RBM check it.
 import * as v from "valibot";
 import type { Excerpt } from "../../audio/clip.ts";
+import type { Heard } from "../../engine/addon.ts";
 import { argMax, dot } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import { EMBEDDING_SIZE, Encoder } from "../../learning/encoder.ts";
@@ -36,8 +37,18 @@ class Fused implements Recogniser {
   }
 
   recognise(excerpt: Excerpt): Verdict {
+    const verdict = this.#judge(excerpt);
+    const other = excerpt.steady && this.#judge(excerpt.steady);
+    return other && other.confidence > Math.max(verdict.confidence, 0.5) ? other : verdict;
+  }
+
+  dispose(): void {
+    this.#encoder.dispose();
+  }
+
+  #judge(heard: Heard): Verdict {
     const { sounds, columns, lengths, whitening } = this.#model;
-    const { embedding, contour, faintness } = this.#encoder.encode(excerpt);
+    const { embedding, contour, faintness } = this.#encoder.encode(heard);
     const point = native().multiply(embedding, whitening, EMBEDDING_SIZE);
     const dots = native().multiply(point, columns, lengths.length);
     const length = dot(point, point);
@@ -63,10 +74,6 @@ class Fused implements Recogniser {
     const ignored = cosines.subarray(sounds.length);
     if (ignored.length > 0 && ignored[argMax(ignored)] > Math.max(evidence.cosine, 0.35)) return { sound, confidence: 0, ignored: true, embedding };
     return { sound, confidence, embedding };
-  }
-
-  dispose(): void {
-    this.#encoder.dispose();
   }
 }
 

@@ -44,7 +44,9 @@ function liveStretch(copy: Heard, index: number, copies: Heard[]): Heard {
 
 export function studyExample(example: Example, { encoder, cache }: Studying, worker: number): Promise<StudiedExample> {
   return cache.remember(`fused-example-${example.id}`, `${STUDY_VERSION} ${encoder.id}`, async () => {
-    const heard = excerptOf(await example.read());
+    const excerpt = excerptOf(await example.read());
+    // Nobody teaches with a sound that can hardly be heard.
+    const heard = excerpt.steady ?? excerpt;
     const encoded = await encoder.encodeAll([heard, ...noisyCopies(heard, seedOf(example)).map(liveStretch)], worker);
     return { embeddings: encoded.map(({ embedding }) => embedding), contours: encoded.map(({ contour }) => contour) };
   });

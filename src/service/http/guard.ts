@@ -1,0 +1,32 @@
+// Who may talk to a live microphone.
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+import type { Settings } from "../settings.ts";
+import { Refusal } from "./exchange.ts";
+
+function digest(text: string): Buffer {
+  return createHash("sha256").update(text).digest();
+}
+
+/** Another site can point a name of its own at this machine, so only addresses and the machine's own names will do. */
+export function checkHost({ host = "" }: IncomingHttpHeaders, settings: Settings): void {
+  const name = host.toLowerCase().replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1").replace(/\.$/, "");
+  const own = ["localhost", settings.host, ...settings["allow-host"], ...[hostname(), settings.name].flatMap((each) => [each, `${each}.local`])];
+  if (!isIP(name) && !own.some((each) => each.toLowerCase() === name)) {
+    throw new Refusal("forbidden", 'this host name is not one of the robot\'s own; the setting "allow-host" adds one');
+  }
+}
+
+/** Browsers say which page a request comes from. Programs say nothing, and need only the token. */
+export function checkOrigin({ host, origin, "sec-fetch-site": site = "none" }: IncomingHttpHeaders): void {
+  const foreign = origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`;
+  if (foreign || (site !== "none" && site !== "same-origin")) throw new Refusal("forbidden", "another page may not use this service");
+}
+
+export function checkToken({ authorization = "" }: IncomingHttpHeaders, token?: string): void {
+  if (token && !timingSafeEqual(digest(authorization.replace(/^bearer +/i, "")), digest(token))) {
+    throw new Refusal("unauthorised", "the token is missing or wrong");
+  }
+}

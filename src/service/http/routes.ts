@@ -1,0 +1,103 @@
+// The HTTP API. docs/service.md describes each call. A label travels in a query or a body, never in a path.
+import { readFile } from "node:fs/promises";
+import * as v from "valibot";
+import { readClip, readLoudest } from "../../audio/clip.ts";
+import type { Samples } from "../../audio/input.ts";
+import { RATE } from "../../engine/spectrum.ts";
+import { PinnaError } from "../../errors.ts";
+import { LIMITS } from "../../limits.ts";
+import { numberWithin, wholeNumber } from "../../schema.ts";
+import { cleanLabel } from "../../store/label.ts";
+import { clipNamed } from "../../store/manifest.ts";
+import { SoundMap } from "../map.ts";
+import type { ServiceEvent, Status } from "../messages.ts";
+import { saveSensitivity } from "../sensitivity.ts";
+import type { Station } from "../station.ts";
+import type { Exchange } from "./exchange.ts";
+
+/** Returns the JSON to send, or nothing if it has answered by itself. */
+export type Route = (exchange: Exchange) => Promise<unknown> | unknown;
+
+const MOST_LISTENERS = 32;
+const MOST_WORKING = 4;
+
+const Label = v.nullable(v.string());
+const Learning = v.strictObject({ ids: v.pipe(v.array(wholeNumber(0, 2 ** 48)), v.nonEmpty()), label: Label });
+const Recording = v.strictObject({ label: Label, takes: v.optional(wholeNumber(1, 50), 4), seconds: v.optional(wholeNumber(1, LIMITS.noiseSeconds), 20) });
+const DONE = { ok: true };
+
+function required(exchange: Exchange, name: string): string {
+  const value = exchange.query(name);
+  if (value === undefined) throw new PinnaError("invalid-argument", `the query needs "${name}"`);
+  return value;
+}
+
+/** Lets only so many calls of these routes be under way at once. */
+function atMost(most: number, what: string): (route: Route) => Route {
+  let count = 0;
+  return (route) => async (exchange) => {
+    if (count >= most) throw new PinnaError("busy", `there are already ${most} ${what}`);
+    count++;
+    try {
+      return await route(exchange);
+    } finally {
+      count--;
+    }
+  };
+}
+
+export function routesOf(station: Station, status: () => Status): Record<string, Route> {
+  const { ear, memory } = station;
+  const map = new SoundMap(station);
+  const working = atMost(MOST_WORKING, "uploads or changes under way");
+  // Read to the end first, so that a slow upload never holds the store's lock.
+  const upload = async (exchange: Exchange, read: typeof readClip): Promise<Samples> => ({ samples: await read(exchange.body(LIMITS.uploadBytes)), rate: RATE });
+
+  return {
+    "GET /api/status": status,
+    "GET /api/events": atMost(MOST_LISTENERS, "event streams")((exchange) => {
+      const push = (event: ServiceEvent): void => exchange.push(event);
+      push(station.microphone);
+      station.on("event", push);
+      if (exchange.query("spectrum") !== undefined) station.on("spectrum", push);
+      return new Promise((resolve) => exchange.response.on("close", resolve)).then(() => void station.off("event", push).off("spectrum", push));
+    }),
+    "POST /api/mute": async (exchange) => {
+      station.mute((await exchange.json(v.strictObject({ seconds: numberWithin(0, 3600) }))).seconds);
+      return DONE;
+    },
+    "PUT /api/sensitivity": working(async (exchange) => {
+      ear.sensitivity = (await exchange.json(v.strictObject({ value: numberWithin(0, 1) }))).value;
+      await saveSensitivity(ear);
+      return DONE;
+    }),
+    "POST /api/classify": working(async (exchange) => ear.classify(await upload(exchange, readLoudest))),
+
+    "GET /api/sounds": () => ({ sounds: ear.sounds(), ignored: ear.ignored() }),
+    "POST /api/sounds": working(async (exchange) => ear.teach(cleanLabel(required(exchange, "label")), await upload(exchange, readClip))),
+    "PATCH /api/sounds": working(async (exchange) => {
+      await ear.rename(required(exchange, "label"), (await exchange.json(v.strictObject({ label: v.string() }))).label);
+      return DONE;
+    }),
+    "DELETE /api/sounds": working((exchange) => ear.forget(required(exchange, "label")).then(() => DONE)),
+    "GET /api/example": async (exchange) => {
+      const { id, sound } = clipNamed(ear.store.read(), required(exchange, "id"));
+      exchange.send("audio/wav", await readFile(ear.store.clipPath(sound as string, id)));
+    },
+    "DELETE /api/example": working((exchange) => ear.forgetExamples([required(exchange, "id")]).then(() => DONE)),
+    "POST /api/record": async (exchange) => {
+      const { label, ...amounts } = await exchange.json(Recording);
+      for await (const notice of station.record({ ...amounts, label: label === null ? null : cleanLabel(label) }, exchange.closed)) exchange.push(notice);
+      exchange.response.end();
+    },
+
+    "GET /api/recent": () => memory.recent(),
+    "GET /api/unknown": () => memory.groups(),
+    "GET /api/heard": (exchange) => exchange.send("audio/wav", memory.wavOf(Number(required(exchange, "id")))),
+    "POST /api/learn": working(async (exchange) => {
+      const { ids, label } = await exchange.json(Learning);
+      return station.learn(ids, label);
+    }),
+    "GET /api/map": working(() => map.points()),
+  };
+}

@@ -1,0 +1,39 @@
+import { setImmediate } from "node:timers/promises";
+import { excerptOf, readClip } from "../audio/clip.ts";
+import { principalPlane } from "../learning/plane.ts";
+import { liveClips } from "../store/manifest.ts";
+import type { MapPoint } from "./messages.ts";
+import type { Station } from "./station.ts";
+
+const MOST_EXAMPLES = 400;
+
+/** The taught examples and the unknown sounds on the plane that spreads them most. */
+export class SoundMap {
+  readonly #station: Station;
+  #embeddings = new Map<string, Float32Array>();
+
+  constructor(station: Station) {
+    this.#station = station;
+  }
+
+  async points(): Promise<MapPoint[]> {
+    const { ear, encoder, memory } = this.#station;
+    const owners = new Map(liveClips(ear.store.read()).map(({ id, sound }) => [id, sound as string]));
+    const sounds = ear.sounds();
+    const embeddings = new Map<string, Float32Array>();
+    const points: { label: string | null; embedding: Float32Array }[] = [];
+    for (const { label, clips } of sounds) {
+      for (const id of clips.slice(0, Math.ceil(MOST_EXAMPLES / sounds.length))) {
+        const encode = async (): Promise<Float32Array> => encoder.encode(excerptOf(await setImmediate(await readClip(ear.store.clipPath(owners.get(id) as string, id))))).embedding;
+        const embedding = this.#embeddings.get(id) ?? (await encode().catch(() => undefined));
+        if (!embedding) continue;
+        embeddings.set(id, embedding);
+        points.push({ label, embedding });
+      }
+    }
+    this.#embeddings = embeddings;
+    points.push(...memory.unknown().map(({ embedding }) => ({ label: null, embedding })));
+    if (points.length < 3) return [];
+    return principalPlane(points.map(({ embedding }) => embedding)).points.map(([x, y], index) => ({ label: points[index].label, x, y }));
+  }
+}

@@ -1,0 +1,79 @@
+import type { SoundEvent } from "../runtime/listener.ts";
+import { groupsOf } from "../learning/grouping.ts";
+import { PinnaError } from "../errors.ts";
+import type { Group, HeardSound } from "./messages.ts";
+
+const MOST_BYTES = 8 << 20;
+/** What an entry costs beside its audio. */
+const ENTRY_BYTES = 2048;
+const RECENT = 30;
+
+interface Entry {
+  sound: HeardSound;
+  wav: Buffer;
+  /** Only while it is unknown and the owner has said nothing about it. */
+  embedding?: Float32Array;
+}
+
+/** What was merely heard: the recent sounds, and older unknown ones as far as they fit. It never reaches the disk. */
+export class Memory {
+  readonly #entries = new Map<number, Entry>();
+  #bytes = 0;
+  #groups?: Group[];
+  // Ids go on from the clock, so that one from before a restart never means another sound.
+  #nextId = Math.floor(Date.now() / 1000) % 1e6;
+
+  add(event: SoundEvent, wav: Buffer, embedding?: Float32Array): HeardSound {
+    const sound = { ...event, id: this.#nextId++ };
+    this.#entries.set(sound.id, { sound, wav, embedding });
+    this.#bytes += wav.length + ENTRY_BYTES;
+    for (const [id, entry] of this.#entries) {
+      if (this.#bytes <= MOST_BYTES && (entry.embedding || id > sound.id - RECENT)) continue;
+      this.#entries.delete(id);
+      this.#bytes -= entry.wav.length + ENTRY_BYTES;
+      if (entry.embedding) this.#groups = undefined;
+    }
+    if (embedding) this.#groups = undefined;
+    return sound;
+  }
+
+  /** Newest first. */
+  recent(): HeardSound[] {
+    return [...this.#entries.values()].slice(-RECENT).map(({ sound }) => sound).reverse();
+  }
+
+  unknown(): Required<Entry>[] {
+    return [...this.#entries.values()].filter((entry): entry is Required<Entry> => entry.embedding !== undefined);
+  }
+
+  has(id: number): boolean {
+    return this.#entries.has(id);
+  }
+
+  wavOf(id: number): Buffer {
+    const entry = this.#entries.get(id);
+    if (!entry) throw new PinnaError("no-such-sound", `sound ${id} is no longer in memory`);
+    return entry.wav;
+  }
+
+  /** Gives a sound its right name, or with null marks it as ignored. Either way it is no longer unknown. */
+  settle(id: number, label: string | null): void {
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    entry.sound = { ...entry.sound, label, best: label ?? entry.sound.best, ignored: label === null || undefined };
+    entry.embedding = undefined;
+    this.#groups = undefined;
+  }
+
+  /** The unknown sounds that recur, the commonest first. */
+  groups(): Group[] {
+    if (this.#groups) return this.#groups;
+    const unknown = this.unknown();
+    const members = new Map<number, HeardSound[]>();
+    for (const [index, group] of groupsOf(unknown.map(({ embedding }) => embedding)).entries()) {
+      members.set(group, [...(members.get(group) ?? []), unknown[index].sound]);
+    }
+    this.#groups = [...members.values()].filter(({ length }) => length > 1).map((sounds) => ({ id: sounds[0].id, sounds }));
+    return this.#groups.sort((a, b) => b.sounds.length - a.sounds.length);
+  }
+}

@@ -1,0 +1,80 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { connect, type MqttClient } from "mqtt";
+import type { Settings } from "../settings.ts";
+
+/** The broker is told to send nothing larger. It holds the longest clip, and the manifest of a full store. */
+const MOST_PACKET_BYTES = 4 << 20;
+/** With this much unsent, the broker has stalled, and events are dropped. */
+const MOST_WAITING_BYTES = 1 << 21;
+const GOODBYE_MS = 1000;
+
+/** A connection that keeps coming back. While it is down, nothing is queued: a robot must not act on stale sounds. */
+export class Broker {
+  readonly client: MqttClient;
+  /** PREFIX/NAME */
+  readonly topic: string;
+
+  constructor(settings: Settings, log: { note(message: string): void; warn(message: string): void }) {
+    const url = new URL(settings.mqtt as string);
+    const username = settings["mqtt-username"] ?? (decodeURIComponent(url.username) || undefined);
+    const password = settings["mqtt-password"] ?? (decodeURIComponent(url.password) || undefined);
+    const address = `${url.protocol}//${url.host}`;
+    this.topic = `${settings["mqtt-prefix"]}/${settings.name}`;
+    this.client = connect(address + url.pathname, {
+      ...{ username, password, ca: settings["mqtt-ca"] && readFileSync(settings["mqtt-ca"]) },
+      clientId: `pinna${randomBytes(8).toString("hex")}`,
+      protocolVersion: 5,
+      properties: { maximumPacketSize: MOST_PACKET_BYTES },
+      will: { topic: this.availability, payload: Buffer.from("offline"), qos: 1, retain: true },
+      keepalive: 20,
+      connectTimeout: 10_000,
+      reconnectOnConnackError: true,
+      resubscribe: false,
+      queueQoSZero: false,
+      // Otherwise the library builds 65,536 little buffers at start-up.
+      writeCache: false,
+    });
+    let complaint = "";
+    const complain = (cause: string): void => {
+      if (cause !== complaint) log.warn(`MQTT at ${address}: ${cause}; listening goes on`);
+      complaint = cause;
+    };
+    this.client.on("error", (error) => complain(error.message || String((error as NodeJS.ErrnoException).code)));
+    this.client.on("offline", () => complaint || complain("the connection was lost"));
+    this.client.on("connect", () => {
+      complaint = "";
+      log.note(`Connected to MQTT at ${address}`);
+      this.publish(this.availability, "online", true);
+    });
+  }
+
+  get availability(): string {
+    return `${this.topic}/status`;
+  }
+
+  publish(topic: string, payload: string | Buffer, retain = false): void {
+    if (this.client.connected && this.client.stream.writableLength < MOST_WAITING_BYTES) this.client.publish(topic, payload, { retain }, () => {});
+  }
+
+  /** Resolves once the broker has it, so that large messages go one at a time. */
+  async keep(topic: string, payload: string | Buffer): Promise<void> {
+    if (!this.client.connected) throw new Error("the broker is away");
+    await this.client.publishAsync(topic, payload, { retain: true, qos: 1 });
+  }
+
+  /** Subscribes on every connection. A filter may end in +. */
+  watch(filter: string, onMessage: (last: string, payload: Buffer) => void): void {
+    this.client.on("connect", () => this.client.subscribe(filter, () => {}));
+    this.client.on("message", (topic, payload) => {
+      const last = topic.slice(topic.lastIndexOf("/") + 1);
+      if (topic === filter.replace(/\+$/, () => last)) onMessage(last, payload);
+    });
+  }
+
+  async stop(): Promise<void> {
+    await Promise.race([this.keep(this.availability, "offline").catch(() => {}), sleep(GOODBYE_MS, undefined, { ref: false })]);
+    await this.client.endAsync(true);
+  }
+}

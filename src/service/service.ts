@@ -1,0 +1,103 @@
+// Puts the service together, and takes it apart again in the opposite order.
+import { execFile } from "node:child_process";
+import { chmod, open, rm } from "node:fs/promises";
+import type { Server } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { join } from "node:path";
+import { codeOf, messageOf, PinnaError } from "../errors.ts";
+import { Pinna } from "../pinna.ts";
+import { holdLock, makeFolder } from "../store/files.ts";
+import { Hooks } from "./hooks.ts";
+import { type Route, routesOf } from "./http/routes.ts";
+import { openRoutes, serveHttp } from "./http/server.ts";
+import type { ServiceEvent } from "./messages.ts";
+import type { Broker } from "./mqtt/broker.ts";
+import { restoreSensitivity } from "./sensitivity.ts";
+import type { Settings } from "./settings.ts";
+import { SOCKET, socketPath } from "./socket.ts";
+import { Station } from "./station.ts";
+
+export interface Log {
+  note(message: string): void;
+  warn(message: string): void;
+  ready(url: string): void;
+  event(event: ServiceEvent): void;
+}
+
+type Defer = (cleanUp: () => unknown) => void;
+
+function closing(server: Server): () => void {
+  return () => server.close().closeAllConnections();
+}
+
+/** Claims the store for this service, and answers the other commands on a socket in it. */
+async function serveStore(store: string, api: Record<string, Route>, defer: Defer): Promise<void> {
+  await makeFolder(store, 0o700);
+  const lock = await holdLock(join(store, "service.lock"));
+  if (!lock) throw new PinnaError("busy", `a service is already running on ${store}`);
+  defer(() => lock.close());
+  const folder = await open(store);
+  defer(() => folder.close());
+  await rm(join(store, SOCKET), { force: true });
+  defer(closing(await serveHttp({ path: socketPath(folder.fd) }, {}, api)));
+  await chmod(join(store, SOCKET), 0o600);
+}
+
+async function joinBroker(settings: Settings, station: Station, log: Log, defer: Defer): Promise<Broker> {
+  const broker = new (await import("./mqtt/broker.ts")).Broker(settings, log);
+  defer(() => broker.stop());
+  (await import("./mqtt/announce.ts")).announce(broker, station);
+  if (settings.share) {
+    const swarm = new (await import("./mqtt/swarm.ts")).Swarm(broker, station.ear, settings["mqtt-prefix"], log.warn);
+    station.on("event", ({ type }) => type === "changed" && swarm.sync());
+    defer(() => swarm.stop());
+  }
+  return broker;
+}
+
+/** Tells systemd that the service is up, then feeds its watchdog for as long as the event loop turns. */
+function notifySystemd(defer: Defer): void {
+  const { NOTIFY_SOCKET, WATCHDOG_USEC } = process.env;
+  const notify = (state: string): unknown => NOTIFY_SOCKET && execFile("systemd-notify", [state], () => {});
+  notify("READY=1");
+  if (!WATCHDOG_USEC) return;
+  const timer = setInterval(() => notify("WATCHDOG=1"), Number(WATCHDOG_USEC) / 3000);
+  defer(() => clearInterval(timer));
+}
+
+/** Runs until the signal aborts. */
+export async function serve(settings: Settings, log: Log, signal: AbortSignal): Promise<void> {
+  const { store, board, threads, model, sensitivity, host, port } = settings;
+  const ear = await Pinna.open({ store, board, threads, model, sensitivity, onWarning: log.warn });
+  if (sensitivity === undefined) restoreSensitivity(ear);
+  const [station, hooks] = [new Station(ear, settings.name), new Hooks(settings.on, log.warn)];
+  const cleanUps: (() => unknown)[] = [() => ear.close(), () => hooks.stop()];
+  const defer: Defer = (cleanUp) => cleanUps.push(cleanUp);
+  try {
+    let broker: Broker | undefined;
+    const api = routesOf(station, () => ({ ...station.status(), mqtt: broker && (broker.client.connected ? "connected" : "disconnected") }));
+    await serveStore(ear.store.folder, api, defer).catch((error) => {
+      if (codeOf(error) === "busy") throw error;
+      log.warn(`the other commands cannot reach this service: ${messageOf(error)}`);
+    });
+    const server = await serveHttp({ host, port }, openRoutes(station), api, settings).catch((error) => {
+      throw codeOf(error) === "EADDRINUSE" ? new PinnaError("busy", `port ${port} is taken; choose another with --port`) : error;
+    });
+    defer(closing(server));
+    notifySystemd(defer);
+    await ear.knowledge.refresh({ signal });
+    for (const label of hooks.labels.filter((each) => !ear.knowledge.learned.labels.includes(each))) log.warn(`a command waits for "${label}", which is not taught yet`);
+    if (settings.mqtt) broker = await joinBroker(settings, station, log, defer);
+    station.on("event", (event) => {
+      if (event.type === "sound") hooks.fire(event);
+      log.event(event);
+    });
+    const shown = host === "0.0.0.0" || host === "::" ? `${settings.name}.local` : isIPv6(host) ? `[${host}]` : host;
+    log.ready(`http://${shown}:${(server.address() as AddressInfo).port}`);
+    await station.run(settings.device, signal);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  }
+}

@@ -1,0 +1,158 @@
+import { EventEmitter } from "node:events";
+import { PassThrough } from "node:stream";
+import { setImmediate } from "node:timers/promises";
+import type { Excerpt } from "../audio/clip.ts";
+import type { MicrophoneStatus } from "../audio/microphone.ts";
+import { readHealth } from "../board/health.ts";
+import { quantile } from "../engine/arrays.ts";
+import { native } from "../engine/load.ts";
+import { PinnaError } from "../errors.ts";
+import { Encoder } from "../learning/encoder.ts";
+import type { Pinna } from "../pinna.ts";
+import { type Notice, type Recording, teachFromFeed } from "../runtime/guided.ts";
+import type { Answer } from "../runtime/knowledge.ts";
+import type { TeachReport } from "../runtime/lessons.ts";
+import { type Hearing, Listener } from "../runtime/listener.ts";
+import { hearLive } from "../runtime/live.ts";
+import { Memory } from "./memory.ts";
+import type { ServiceEvent, Status } from "./messages.ts";
+import { spectrumEvent } from "./spectrum.ts";
+
+const TIMED = 50;
+/** Of a large group, only the newest are learned from. */
+const MOST_LEARNED = 12;
+
+/** The listening half of the service. It emits "event" for all that clients are told, and "spectrum" if anyone wants it. */
+export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [ServiceEvent] }> {
+  readonly ear: Pinna;
+  readonly name: string;
+  readonly memory = new Memory();
+  /** Its own, as unknown sounds are grouped whatever the model is, and before anything is taught. */
+  readonly encoder = new Encoder();
+  readonly #listener = new Listener((excerpt) => this.#judge(excerpt), true, (power) => this.#show(power));
+  readonly #latencies: number[] = [];
+  /** The starts of the ongoing sounds that were reported. */
+  readonly #ongoing = new Set<number>();
+  #microphone: MicrophoneStatus = { type: "microphone", state: "deaf", message: "starting" };
+  #muted = { from: 0, until: Number.NEGATIVE_INFINITY };
+  #feed?: PassThrough;
+
+  constructor(ear: Pinna, name: string) {
+    super();
+    this.ear = ear;
+    this.name = name;
+    this.setMaxListeners(0);
+  }
+
+  get microphone(): MicrophoneStatus {
+    return this.#microphone;
+  }
+
+  /** Listens until the signal aborts, whatever the microphone does. */
+  async run(device: string | undefined, signal: AbortSignal): Promise<void> {
+    const following = this.ear.follow(() => void this.#reconsider());
+    const capturing = { device, signal, patient: true, onClipped: () => this.#feed?.write("clipped") };
+    try {
+      for await (const heard of hearLive(this.#listener, capturing, (block) => this.#feed?.write(block))) {
+        heard.event.type === "microphone" ? this.#noteMicrophone(heard.event) : this.#hear(heard as Hearing);
+      }
+    } finally {
+      following.stop();
+      this.#endFeed();
+      this.#listener.dispose();
+    }
+  }
+
+  /** Drops every sound that reaches into the next `seconds`; 0 ends the mute. */
+  mute(seconds: number): void {
+    const { now } = this.#listener;
+    // A report comes up to 2 s after its sound began, so a mute that has just ended still counts.
+    this.#muted = { from: now - 2 < this.#muted.until ? this.#muted.from : now, until: now + seconds };
+  }
+
+  status(): Status {
+    const { state, message } = this.#microphone;
+    return {
+      ...{ name: this.name, board: this.ear.board.name, simd: native().simd(), ...readHealth() },
+      microphone: { state, message },
+      sensitivity: this.ear.sensitivity,
+      mutedSeconds: Math.max(0, this.#muted.until - this.#listener.now),
+      latencyMs: this.#latencies.length > 0 ? quantile(this.#latencies, 0.5) : undefined,
+      rssMb: process.memoryUsage.rss() / 2 ** 20,
+      uptimeSeconds: process.uptime(),
+    };
+  }
+
+  /** Learns heard sounds under a label, or with null to ignore them. */
+  async learn(ids: number[], label: string | null): Promise<TeachReport> {
+    const held = ids.filter((id) => this.memory.has(id));
+    const examples = (held.length > 0 ? held : ids).slice(-MOST_LEARNED).map((id) => this.memory.wavOf(id));
+    const report = await (label === null ? this.ear.ignore(examples) : this.ear.teach(label, examples));
+    for (const id of ids) this.memory.settle(id, report.taught[0].label);
+    this.emit("event", { type: "changed" });
+    return report;
+  }
+
+  /** Teaches from the microphone while listening goes on. */
+  async *record(recording: Recording, signal: AbortSignal): AsyncGenerator<Notice> {
+    if (this.#feed) throw new PinnaError("busy", "another recording is under way");
+    if (this.#microphone.state === "deaf") throw new PinnaError("microphone", this.#microphone.message);
+    const feed = new PassThrough({ objectMode: true, signal }).on("error", () => {});
+    const { label } = recording;
+    this.#feed = feed;
+    try {
+      yield* teachFromFeed(feed, recording, (examples) => {
+        this.#endFeed();
+        return label === null ? this.ear.ignore(examples) : this.ear.teach(label, examples);
+      });
+    } finally {
+      if (this.#feed === feed) this.#endFeed();
+    }
+  }
+
+  #endFeed(): void {
+    this.#feed?.end();
+    this.#feed = undefined;
+  }
+
+  #judge(excerpt: Excerpt): Answer {
+    const started = performance.now();
+    const answer = this.ear.knowledge.answer(excerpt, this.ear.sensitivity);
+    if (answer.best !== null) this.#latencies.splice(0, this.#latencies.push(performance.now() - started) - TIMED);
+    return answer;
+  }
+
+  #show(power: Float32Array): void {
+    if (this.listenerCount("spectrum") > 0 && power.length > 0) this.emit("spectrum", spectrumEvent(power, this.#listener.now));
+  }
+
+  #noteMicrophone(status: MicrophoneStatus): void {
+    if (status.state !== "gap") this.#microphone = status;
+    if (status.state === "deaf") this.#endFeed();
+    this.emit("event", status);
+  }
+
+  #hear({ event, excerpt, clip }: Hearing): void {
+    if (event.type === "sound-end") {
+      if (this.#ongoing.delete(event.start)) this.emit("event", event);
+    } else if (excerpt && clip && (event.end < this.#muted.from || event.start > this.#muted.until)) {
+      if (event.ongoing) this.#ongoing.add(event.start);
+      const unknown = event.label === null && !event.ignored;
+      this.emit("event", this.memory.add(event, native().encodeWav(clip()), unknown ? this.encoder.encode(excerpt).embedding : undefined));
+    }
+  }
+
+  /** After teaching, some of the unknown sounds are known. */
+  async #reconsider(): Promise<void> {
+    this.emit("event", { type: "changed" });
+    let settled = false;
+    for (const { sound, wav } of this.memory.unknown()) {
+      await setImmediate();
+      const answer = await this.ear.classify(wav).catch(() => undefined);
+      if (!answer || (answer.label === null && !answer.ignored)) continue;
+      this.memory.settle(sound.id, answer.label);
+      settled = true;
+    }
+    if (settled) this.emit("event", { type: "changed" });
+  }
+}

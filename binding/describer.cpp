@@ -20,17 +20,17 @@ struct Encoder {
 
 struct Description {
   std::vector<float> values, contour;
-  float faintness;
+  float clarity;
 };
 
 Description describeOne(Describer& describer, const Heard& heard) {
   std::vector<float> values(describer.size());
-  const float faintness = describer.describe(heard, values.data());
-  return {std::move(values), {describer.contour().begin(), describer.contour().end()}, faintness};
+  const float clarity = describer.describe(heard, values.data());
+  return {std::move(values), {describer.contour().begin(), describer.contour().end()}, clarity};
 }
 
 Napi::Value toJs(Napi::Env env, const Description& description) {
-  return object(env, {{"values", binding::toJs(env, description.values)}, {"contour", binding::toJs(env, description.contour)}, {"faintness", binding::toJs(env, description.faintness)}});
+  return object(env, {{"values", binding::toJs(env, description.values)}, {"contour", binding::toJs(env, description.contour)}, {"clarity", binding::toJs(env, description.clarity)}});
 }
 
 Lease<Encoder> encoderOf(const Call& call) { return lease<Encoder>(call(0, "the describer")); }

@@ -1,5 +1,5 @@
 import { availableParallelism } from "node:os";
-import { type Excerpt, excerptOf, readClip, readLoudest } from "./audio/clip.ts";
+import { excerptOf, readClip, readLoudest } from "./audio/clip.ts";
 import type { Reading } from "./audio/file.ts";
 import { labelledFiles } from "./audio/folders.ts";
 import { type AudioInput, decode } from "./audio/input.ts";
@@ -109,7 +109,7 @@ export class Pinna {
     if (this.knowledge.learned.labels.length === 0) {
       throw new PinnaError("nothing-taught", `no sound has been taught to ${this.store.folder} yet`);
     }
-    return this.#judge(excerptOf(await readLoudest(input, this.#reading(options))));
+    return this.knowledge.answer(excerptOf(await readLoudest(input, this.#reading(options))), this.#sensitivity);
   }
 
   /** One event per sound, until the input ends. Sounds taught meanwhile, by any process, are recognised too. */
@@ -119,7 +119,7 @@ export class Pinna {
 
   /** What `listen` gives, with the ends of ongoing sounds and the microphone's status as well. */
   async *events({ input, device, signal }: ListenOptions = {}): AsyncGenerator<ListenEvent> {
-    const listener = new Listener((excerpt) => this.#judge(excerpt), input === undefined);
+    const listener = new Listener((excerpt, odds) => this.knowledge.answer(excerpt, this.#sensitivity, odds), input === undefined);
     const following = this.follow();
     try {
       await this.knowledge.refresh({ signal });
@@ -223,10 +223,6 @@ export class Pinna {
     const learned = await this.change(addingTakes(takes, (take) => kept.push(take), this.#warn), options);
     const sizes = new Map(this.sounds().map(({ label, clips }) => [label, clips.length]));
     return reportOn(kept, learned, (label) => (label === null ? this.ignored().length : (sizes.get(label) ?? 0)));
-  }
-
-  #judge(excerpt: Excerpt): Answer {
-    return this.knowledge.answer(excerpt, this.#sensitivity);
   }
 
   #reading({ signal }: Watching): Reading {

@@ -9,18 +9,22 @@ namespace {
 
 // A contour ends in silence, so that two knocks are not taken for the beginning of three.
 constexpr int kSilentSteps = 8;
+constexpr float kOnsetLevel = 0.8F, kContourFloor = 0.4F;
+constexpr int kRumbleBands = 20;  // up to about 900 Hz
 
-/// From the frame whose bands stand highest above the background, on a log scale.
-float faintnessOf(const Heard& heard) {
+/// The highest mean of a frame's bands over the background's. A tone fills few bands, so it counts by its highest,
+/// if that lies above the rumble of wind and wheels.
+float clarityOf(const Heard& heard) {
   std::array<float, kBands> ratios{};
   float clearest = 0;
   for (int frame = 0; frame < heard.frames(); frame++) {
     const float* cells = heard.power.row(frame, kBands);
     for (int band = 0; band < kBands; band++) ratios[band] = 1 + cells[band] / (heard.background[band] + kSilence);
     kernels().logarithm(ratios.data(), ratios.data(), 1, kBands);
-    clearest = std::max(clearest, sumOf(ratios.data()) / kBands);
+    const float tone = *std::max_element(ratios.begin() + kRumbleBands, ratios.end()) / 2.8F;
+    clearest = std::max({clearest, sumOf(ratios.data()) / kBands, tone});
   }
-  return std::exp(-clearest / 3);
+  return clearest;
 }
 
 }  // namespace
@@ -41,14 +45,18 @@ Describer::Describer(const Network& encoder) : mostFrames_(encoder.input().frame
 
 // The scales are fixed, so that one sound's MTRNN does not depend on which others are taught.
 void Describer::traceContour(ConstFloats levels) {
-  const size_t frames = levels.size / kBands;
-  cepstra(levels, cepstra_.data);
+  // From the first loud frame on, and only the loudest 36 dB: noise and distance move a sound's faint edges.
+  const float* onset = std::find_if(levels.begin(), levels.end(), [](float level) { return level > kOnsetLevel; });
+  const size_t frames = levels.size / kBands - (onset == levels.end() ? 0 : (onset - levels.begin()) / kBands);
+  const Floats loud = picture_.slice(0, frames * kBands);
+  std::transform(levels.end() - loud.size, levels.end(), loud.data, [](float level) { return std::max(0.0F, level - kContourFloor) / (1 - kContourFloor); });
+  cepstra(loud, cepstra_.data);
   smoothSequence(cepstra_.slice(0, frames * kCepstra), 0, kContourWidth, kContourStride + 2, kContourStride, contour_.data);
   contourSteps_ = divideUp(static_cast<int>(frames), kContourStride) + kSilentSteps;
   std::fill_n(contour_.row(contourSteps_ - kSilentSteps, kContourWidth), kSilentSteps * kContourWidth, 0.0F);
   for (size_t i = 0; i < contourSteps_ * kContourWidth; i++) {
     const size_t k = i % kContourWidth;
-    contour_[i] = k == 0 ? 0.6F * (contour_[i] - 3) : contour_[i] * (0.7F + 0.2F * static_cast<float>(k));
+    contour_[i] = k == 0 ? 0.6F * (contour_[i] - 2.5F) : contour_[i] * (0.7F + 0.2F * static_cast<float>(k));
   }
   kernels().sigmoid(contour_.data, contour_.data, contourSteps_ * kContourWidth);
 }
@@ -75,7 +83,7 @@ float Describer::describe(const Heard& heard, float* description) {
     total += weight;
   }
   for (float& value : sum) value /= total;
-  return faintnessOf(heard);
+  return clarityOf(heard);
 }
 
 }  // namespace pinna

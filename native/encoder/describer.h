@@ -14,7 +14,7 @@ class Describer {
   explicit Describer(const Network& encoder);
 
   size_t size() const { return part_.size; }
-  /// Returns how faint the sound is: 0 far above its background, near 1 when it hardly stands out.
+  /// Returns how far the sound stands above its background, in nepers. Noise alone gives about 1.
   float describe(const Heard& heard, float* description);
   /// The last sound's first part as an MTRNN sequence, [steps × kContourWidth]: its level and spectral shape, in (0, 1).
   ConstFloats contour() const { return contour_.slice(0, contourSteps_ * kContourWidth); }

@@ -122,7 +122,7 @@ export interface ContrastiveSettings {
 export interface Description {
   values: Float32Array;
   contour: Float32Array;
-  faintness: number;
+  clarity: number;
 }
 
 /** Mean cross-entropy and the share of patches right, with every class counting alike. */

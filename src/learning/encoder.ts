@@ -3,21 +3,21 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Description, Handle, Heard, Layer, NetworkSpec } from "../engine/addon.ts";
-import { mean, normalise } from "../engine/arrays.ts";
+import { normalise } from "../engine/arrays.ts";
 import { native, packageRoot } from "../engine/load.ts";
 import { BANDS } from "../engine/spectrum.ts";
 
 export const EMBEDDING_SIZE = 256;
 export const COHORT_SIZE = 1024;
-const NEIGHBOURS = 6;
+const NEIGHBOURS = 24;
 export const SHIPPED_ENCODER: string = join(packageRoot, "src", "learning", "encoder.bin");
 
 /** Where a sound lies, and how it unfolds: an MTRNN sequence of [steps × 12]. */
 export interface Encoded {
   embedding: Float32Array;
   contour: Float32Array;
-  /** 0 far above its background, near 1 when it hardly stands out. */
-  faintness: number;
+  /** How far it stands above its background, in nepers. */
+  clarity: number;
 }
 
 /** What an encoder file holds. The networks' weights are packed. */
@@ -66,7 +66,7 @@ export class Encoder {
   readonly #projection: Handle<"network">;
   readonly #centre: Float32Array;
   readonly #scale: Float32Array;
-  readonly #cohort: Uint8Array;
+  readonly #cohort: Handle<"network">;
   readonly #helpers: Handle<"describer">[] = [];
 
   constructor(path = SHIPPED_ENCODER) {
@@ -75,12 +75,14 @@ export class Encoder {
     this.id = crc32(file);
     this.#centre = centre;
     this.#scale = scale;
-    this.#cohort = cohort;
-    this.#describer = native().newDescriber(encoderNetwork(width), network);
+    const made: Handle[] = [];
+    const keep = <Kind extends string>(handle: Handle<Kind>): Handle<Kind> => made[made.push(handle) - 1] as Handle<Kind>;
     try {
-      this.#projection = native().newNetwork(denseNetwork(centre.length, EMBEDDING_SIZE), projection);
+      this.#describer = keep(native().newDescriber(encoderNetwork(width), network));
+      this.#projection = keep(native().newNetwork(denseNetwork(centre.length, EMBEDDING_SIZE), projection));
+      this.#cohort = keep(native().newNetwork(denseNetwork(EMBEDDING_SIZE, COHORT_SIZE), cohort));
     } catch (error) {
-      native().dispose(this.#describer);
+      for (const handle of made) native().dispose(handle);
       throw error;
     }
   }
@@ -95,12 +97,9 @@ export class Encoder {
     return (await native().describeAll(this.#helpers[worker], sounds)).map((description) => this.#project(description));
   }
 
-  /** For each direction, its mean cosine to the nearest few procedural sounds: how crowded the world is there. */
-  crowding(directions: Float32Array[]): number[] {
-    const cohort = native().newNetwork(denseNetwork(EMBEDDING_SIZE, COHORT_SIZE), this.#cohort);
-    const crowding = directions.map((direction) => mean([...native().networkForward(cohort, direction).sort().subarray(-NEIGHBOURS)]));
-    native().dispose(cohort);
-    return crowding;
+  /** A direction's mean cosine to the nearest procedural sounds: how crowded the world is there. */
+  crowding(direction: Float32Array): number {
+    return native().networkForward(this.#cohort, direction).sort().subarray(-NEIGHBOURS).reduce((sum, cosine) => sum + cosine) / NEIGHBOURS;
   }
 
   /** Frees the workers' memory. */
@@ -110,12 +109,11 @@ export class Encoder {
 
   dispose(): void {
     this.rest();
-    native().dispose(this.#describer);
-    native().dispose(this.#projection);
+    for (const handle of [this.#describer, this.#projection, this.#cohort]) native().dispose(handle);
   }
 
-  #project({ values, contour, faintness }: Description): Encoded {
+  #project({ values, contour, clarity }: Description): Encoded {
     for (let i = 0; i < values.length; i++) values[i] = (values[i] - this.#centre[i]) * this.#scale[i];
-    return { embedding: normalise(native().networkForward(this.#projection, values)), contour, faintness };
+    return { embedding: normalise(native().networkForward(this.#projection, values)), contour, clarity };
   }
 }

@@ -1,3 +1,89 @@
-export function groupsOf(points: Float32Array[]): number[] {
-  return points.map(() => 0);
+// Sorts sounds into groups with no prototypes and no given number of groups.
+import { argMax, concat, meanRow, normalise, rowsOf, transposed } from "../engine/arrays.ts";
+import { native } from "../engine/load.ts";
+
+const ROUNDS = 5;
+
+/** [points × others] */
+function cosinesOf(points: Float32Array[], others: Float32Array[]): Float32Array[] {
+  return rowsOf(native().multiply(concat(points), transposed(concat(others), others[0].length), others.length), others.length);
 }
+
+/** Links each point to its nearest neighbours, and gives for each pair how much more it is linked than by chance. */
+function modularityOf(cosines: Float32Array[]): Float32Array[] {
+  const count = cosines.length;
+  const neighbours = Math.min(count - 1, Math.max(3, Math.round(1.1 * Math.sqrt(count))));
+  const links = cosines.map(() => new Float32Array(count));
+  cosines.forEach((row, i) => {
+    const least = Math.max(0, row.toSorted()[count - 1 - neighbours]);
+    row.forEach((cosine, j) => {
+      if (j === i || cosine < least) return;
+      links[i][j] += cosine;
+      links[j][i] += cosine;
+    });
+  });
+  const degrees = links.map((row) => row.reduce((sum, link) => sum + link));
+  const total = degrees.reduce((sum, degree) => sum + degree, 1e-9);
+  for (const [i, row] of links.entries()) for (let j = 0; j < count; j++) row[j] -= (degrees[i] * degrees[j]) / total;
+  return links;
+}
+
+/** Average linkage: joins the two groups of the highest mean affinity while that is above `least`. Spends `affinity`. */
+function agglomerate(affinity: Float32Array[], least: number): number[][] {
+  const groups = affinity.map((_, i) => [i]);
+  for (const [i, row] of affinity.entries()) row[i] = Number.NEGATIVE_INFINITY;
+  const partners = affinity.map(argMax);
+  for (;;) {
+    const a = argMax(partners.map((partner, i) => affinity[i][partner]));
+    const b = partners[a];
+    if (!(affinity[a][b] > least)) return groups.filter(({ length }) => length > 0);
+    const share = groups[a].length / (groups[a].length + groups[b].length);
+    groups[a].push(...groups[b].splice(0));
+    for (const [i, row] of affinity.entries()) {
+      affinity[a][i] = row[a] = i === a || i === b ? Number.NEGATIVE_INFINITY : share * row[a] + (1 - share) * row[b];
+      row[b] = Number.NEGATIVE_INFINITY;
+    }
+    affinity[b].fill(Number.NEGATIVE_INFINITY);
+    for (const [i, partner] of partners.entries()) if (partner === a || partner === b) partners[i] = argMax(affinity[i]);
+  }
+}
+
+/** Moves each point to the group whose mean direction is closest. */
+function settled(points: Float32Array[], start: number[][]): number[][] {
+  let groups = start;
+  for (let round = 0; round < ROUNDS; round++) {
+    const centres = groups.map((members) => normalise(meanRow(members.map((index) => points[index]))));
+    const next = centres.map((): number[] => []);
+    for (const [index, row] of cosinesOf(points, centres).entries()) next[argMax(row)].push(index);
+    groups = next.filter(({ length }) => length > 0);
+  }
+  return groups;
+}
+
+/** Takes of one sound also fall into several communities, whose members are on average this alike. */
+function rejoined(points: Float32Array[], groups: number[][], leastCosine: number): number[][] {
+  const means = groups.map((members) => meanRow(members.map((index) => points[index])));
+  return agglomerate(cosinesOf(means, means), leastCosine).map((parts) => parts.flatMap((part) => groups[part]));
+}
+
+function split(points: Float32Array[], members: number[], leastCosine: number): number[][] {
+  const own = members.map((index) => points[index]);
+  return agglomerate(cosinesOf(own, own), leastCosine).map((part) => part.map((index) => members[index]));
+}
+
+/** Mean cosines between two parts: at `same` they are one group, and under `apart` they are not. */
+export interface Bounds {
+  same?: number;
+  apart?: number;
+}
+
+/** Groups of indices: the communities of the points' neighbour graph, by direction. */
+export function groupsOf(embeddings: Float32Array[], { same = 1, apart = -1 }: Bounds = {}): number[][] {
+  if (embeddings.length === 0) return [];
+  const points = embeddings.map((embedding) => normalise(embedding.slice()));
+  const communities = rejoined(points, settled(points, agglomerate(modularityOf(cosinesOf(points, points)), 0)), same);
+  return communities.flatMap((members) => split(points, members, apart)).map((members) => members.sort((a, b) => a - b));
+}
+
+/** For the default encoder's embeddings. */
+export const SAME_SOUND = 0.4;

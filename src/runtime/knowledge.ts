@@ -110,11 +110,12 @@ export class Knowledge {
     this.#sounds = manifest ? soundsOf(manifest) : [];
   }
 
-  /** A sound is named when its confidence reaches 1 - `sensitivity`. */
-  answer(excerpt: Excerpt, sensitivity: number): Answer {
+  /** A sound is named when its confidence reaches 1 - `sensitivity`. `odds` says how the context changes its chances. */
+  answer(excerpt: Excerpt, sensitivity: number, odds = 1): Answer {
     const { recogniser, labels } = this.#learned;
     if (!recogniser) return { label: null, best: null, confidence: 0 };
-    const { sound, confidence, ignored } = recogniser.recognise(excerpt);
+    const { sound, confidence: alone, ignored } = recogniser.recognise(excerpt);
+    const confidence = odds === 1 ? alone : (odds * alone) / (odds * alone + 1 - alone);
     const best = labels[sound];
     if (ignored) return { label: null, best, confidence, ignored };
     return { label: confidence >= 1 - sensitivity ? best : null, best, confidence };

@@ -31,20 +31,27 @@ export interface Hearing {
   clip?(): Float32Array;
 }
 
+/** `odds` says how the context changes the chances that the sound is a taught one. */
+export type Judge = (excerpt: Excerpt, odds: number) => Answer;
+
+/** What follows an unknown sound within this many seconds is likely more of the same, and has these odds. */
+const AFTERMATH = { seconds: 1.2, afterOngoing: 3.2, odds: 0.2 };
+
 function milliseconds(seconds: number): number {
   return Math.round(1000 * seconds) / 1000;
 }
 
 /** Turns blocks of audio into events. */
 export class Listener {
-  readonly #judge: (excerpt: Excerpt) => Answer;
+  readonly #judge: Judge;
   readonly #live: boolean;
   readonly #onPower?: (power: Float32Array) => void;
   readonly #ongoing = new Map<number, SoundEvent>();
   #segmenter = new Segmenter();
   #offset = 0;
+  #waryUntil = 0;
 
-  constructor(judge: (excerpt: Excerpt) => Answer, live: boolean, onPower?: (power: Float32Array) => void) {
+  constructor(judge: Judge, live: boolean, onPower?: (power: Float32Array) => void) {
     this.#judge = judge;
     this.#live = live;
     this.#onPower = onPower;
@@ -85,7 +92,8 @@ export class Listener {
       if (began) yield { event: { ...began, type: "sound-end", end: times.end } };
       return;
     }
-    const event: SoundEvent = { type: "sound", ...this.#judge(excerpt), ...times };
+    const event: SoundEvent = { type: "sound", ...this.#judge(excerpt, times.start < this.#waryUntil ? AFTERMATH.odds : 1), ...times };
+    if (event.label === null && !event.ignored) this.#waryUntil = Math.max(this.#waryUntil, times.end + (ongoing ? AFTERMATH.afterOngoing : AFTERMATH.seconds));
     // A long sound joins the background in time, and a louder stretch of it is not another sound.
     if (event.label !== null && [...this.#ongoing.values()].some(({ label }) => label === event.label)) return;
     if (this.#live) event.time = new Date(Date.now() - 1000 * (this.#segmenter.now - start)).toISOString();

@@ -1,5 +1,5 @@
 import type { SoundEvent } from "../runtime/listener.ts";
-import { groupsOf } from "../learning/grouping.ts";
+import { groupsOf, SAME_SOUND } from "../learning/grouping.ts";
 import { PinnaError } from "../errors.ts";
 import type { Group, HeardSound } from "./messages.ts";
 
@@ -7,6 +7,8 @@ const MOST_BYTES = 8 << 20;
 /** What an entry costs beside its audio. */
 const ENTRY_BYTES = 2048;
 const RECENT = 30;
+/** Naming a group teaches all of it, so a stray member does more harm than a group in two halves. */
+const APART = 0.28;
 
 interface Entry {
   sound: HeardSound;
@@ -69,11 +71,9 @@ export class Memory {
   groups(): Group[] {
     if (this.#groups) return this.#groups;
     const unknown = this.unknown();
-    const members = new Map<number, HeardSound[]>();
-    for (const [index, group] of groupsOf(unknown.map(({ embedding }) => embedding)).entries()) {
-      members.set(group, [...(members.get(group) ?? []), unknown[index].sound]);
-    }
-    this.#groups = [...members.values()].filter(({ length }) => length > 1).map((sounds) => ({ id: sounds[0].id, sounds }));
+    this.#groups = groupsOf(unknown.map(({ embedding }) => embedding), { same: SAME_SOUND, apart: APART })
+      .filter(({ length }) => length > 1)
+      .map((members) => ({ id: unknown[members[0]].sound.id, sounds: members.map((index) => unknown[index].sound) }));
     return this.#groups.sort((a, b) => b.sounds.length - a.sounds.length);
   }
 }

@@ -29,7 +29,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
   readonly memory = new Memory();
   /** Its own, as unknown sounds are grouped whatever the model is, and before anything is taught. */
   readonly encoder = new Encoder();
-  readonly #listener = new Listener((excerpt) => this.#judge(excerpt), true, (power) => this.#show(power));
+  readonly #listener = new Listener((excerpt, odds) => this.#judge(excerpt, odds), true, (power) => this.#show(power));
   readonly #latencies: number[] = [];
   /** The starts of the ongoing sounds that were reported. */
   readonly #ongoing = new Set<number>();
@@ -115,9 +115,9 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
     this.#feed = undefined;
   }
 
-  #judge(excerpt: Excerpt): Answer {
+  #judge(excerpt: Excerpt, odds: number): Answer {
     const started = performance.now();
-    const answer = this.ear.knowledge.answer(excerpt, this.ear.sensitivity);
+    const answer = this.ear.knowledge.answer(excerpt, this.ear.sensitivity, odds);
     if (answer.best !== null) this.#latencies.splice(0, this.#latencies.push(performance.now() - started) - TIMED);
     return answer;
   }

@@ -23,7 +23,7 @@ export async function fakeMicrophone() {
       await server.stop("SIGKILL");
       rmSync(socket, { force: true });
     },
-    play: (samples) => promisify(execFile)("paplay", ["-d", "mic", writeWav(join(scratch(), "played.wav"), samples)], { env: { ...process.env, ...env } }),
+    play: (samples, options = []) => promisify(execFile)("paplay", ["-d", "mic", ...options, writeWav(join(scratch(), "played.wav"), samples)], { env: { ...process.env, ...env } }),
   };
   await microphone.plug();
   return microphone;

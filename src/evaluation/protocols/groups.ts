@@ -1,8 +1,8 @@
 // The first paper's last item of future work: sorting untaught sounds into classes, with no prototypes and no given number.
-import { mean } from "../../engine/arrays.ts";
+import { difference, mean, meanRow } from "../../engine/arrays.ts";
 import { Random } from "../../engine/random.ts";
 import { PinnaError } from "../../errors.ts";
-import { groupsOf } from "../../learning/grouping.ts";
+import { groupsOf, SAME_SOUND } from "../../learning/grouping.ts";
 import { drawSplit, requireClasses } from "../data/split.ts";
 import { adjustedRandIndex, standardError } from "../metrics.ts";
 import { runAll } from "../pool.ts";
@@ -23,7 +23,7 @@ export const groups: Protocol = async (dataset, plan, running) => {
     const labels = random.shuffled(dataset.labels);
     const untaught = labels.splice(0, count);
     const test = untaught.flatMap((label) => random.shuffled(dataset.clips.filter((clip) => clip.label === label)).slice(0, MOST_CLIPS));
-    return { untaught, test, training: drawSplit({ ...dataset, labels }, shots, 1, random).training };
+    return { untaught, test: random.shuffled(test), training: drawSplit({ ...dataset, labels }, shots, 1, random).training };
   });
   const testNoise = snr === undefined ? undefined : { snr, files: plan.noiseFiles };
   const results = await runAll("runTrial", models.flatMap((model) => draws.map(({ training, test }) => ({ model, settings, training, test, seed, testNoise }))), running);
@@ -31,8 +31,11 @@ export const groups: Protocol = async (dataset, plan, running) => {
   const byModel = models.map((name) => {
     const runs = draws.map(({ test, untaught }) => {
       const points = results.splice(0, 1)[0].verdicts.map(({ embedding }, index) => ({ truth: untaught.indexOf(test[index].label), point: embedding as Float32Array }));
-      const found = groupsOf(points.map(({ point }) => point));
-      return { points, groups: new Set(found).size, index: adjustedRandIndex(points.map(({ truth }) => truth), found) };
+      const embeddings = points.map(({ point }) => point);
+      // Cs values have no natural origin, so their directions are taken from their mean.
+      const parts = name === "fused" ? groupsOf(embeddings, { same: SAME_SOUND }) : groupsOf(embeddings.map((point) => difference(point, meanRow(embeddings))));
+      const found = points.map((_, index) => parts.findIndex((members) => members.includes(index)));
+      return { points, groups: parts.length, index: adjustedRandIndex(points.map(({ truth }) => truth), found) };
     });
     return { name, runs, indices: runs.map(({ index }) => index), groups: mean(runs.map(({ groups }) => groups)) };
   });

@@ -4,9 +4,9 @@ import { concat, mean } from "../../engine/arrays.ts";
 import { Mtrnn } from "../../engine/mtrnn.ts";
 
 /** A step is 30 ms. The 32 nodes fill whole vectors on every instruction set. */
-const SHAPE: MtrnnShape = { io: 12, fast: 16, slow: 4, ioTau: 2, fastTau: Number(process.env.FT ?? 4), slowTau: 10000, beta: Number(process.env.BETA ?? 0.8) };
-const EPOCHS = Number(process.env.EPOCHS ?? 300);
-const RATE = Number(process.env.MRATE ?? 0.06);
+const SHAPE: MtrnnShape = { io: 12, fast: 16, slow: 4, ioTau: 2, fastTau: 4, slowTau: 10000, beta: 0.8 };
+const EPOCHS = 300;
+const RATE = 0.06;
 /** As many as the addon runs side by side. */
 export const MOST_CONTOURS = 12;
 

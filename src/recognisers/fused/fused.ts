@@ -7,19 +7,21 @@ import { native } from "../../engine/load.ts";
 import { EMBEDDING_SIZE, Encoder } from "../../learning/encoder.ts";
 import { checked, numberWithin } from "../../schema.ts";
 import { keyOf, type Learn, type Recogniser, type Review, type Verdict } from "../recogniser.ts";
-import { confidenceOf, type Evidence, mismatch } from "./confidence.ts";
+import { confidenceOf, mismatch } from "./confidence.ts";
 import { surprise } from "./dynamics.ts";
 import { buildModel, type Model } from "./model.ts";
 import { strangeness } from "./novelty.ts";
 import { STUDY_VERSION } from "./study.ts";
 
 const CANDIDATES = 3;
+/** A cosine under which an ignored example has no say. */
+const LEAST_IGNORED = 0.35;
 
 /** For measuring what each part adds, and for trying an encoder of one's own. */
 const Settings = v.strictObject({
   mtrnn: v.optional(numberWithin(0, 100), 1),
   rbm: v.optional(numberWithin(0, 100), 1),
-  shrinkage: v.optional(numberWithin(0.05, 1), 0.8),
+  shrinkage: v.optional(numberWithin(0.05, 1), 0.85),
   encoder: v.optional(v.string()),
 });
 
@@ -48,7 +50,7 @@ class Fused implements Recogniser {
 
   #judge(heard: Heard): Verdict {
     const { sounds, columns, lengths, whitening } = this.#model;
-    const { embedding, contour, faintness } = this.#encoder.encode(heard);
+    const { embedding, contour, clarity } = this.#encoder.encode(heard);
     const point = native().multiply(embedding, whitening, EMBEDDING_SIZE);
     const dots = native().multiply(point, columns, lengths.length);
     const length = dot(point, point);
@@ -60,19 +62,17 @@ class Fused implements Recogniser {
       const sound = argMax(nearness);
       nearness[sound] = Number.NEGATIVE_INFINITY;
       const { dynamics, novelty } = sounds[sound];
-      const evidence: Evidence = {
-        distance: distances[sound],
-        cosine: cosines[sound],
-        surprise: this.#weights.mtrnn * (surprise(dynamics, contour) - dynamics.usual),
-        strangeness: this.#weights.rbm * (strangeness(novelty, contour) - novelty.usual),
-      };
-      return { sound, evidence };
+      const { mtrnn, rbm } = this.#weights;
+      return { sound, surprise: mtrnn * surprise(dynamics, contour), strangeness: rbm * strangeness(novelty, contour) };
     });
-    const { sound, evidence } = candidates[argMax(candidates.map(({ evidence }) => -mismatch(evidence)))];
-    const confidence = confidenceOf(evidence, sounds[sound], faintness);
+    const leader = sounds[candidates[0].sound];
+    const { sound, ...checks } = candidates[argMax(candidates.map((candidate) => -mismatch(distances[candidate.sound], candidate, leader)))];
+    const { exemplars, dynamics } = sounds[sound];
+    const closest = Math.max(...native().multiply(embedding, exemplars, exemplars.length / EMBEDDING_SIZE));
+    const confidence = confidenceOf({ surprise: checks.surprise - this.#weights.mtrnn * dynamics.usual, cosine: cosines[sound], closest, crowding: this.#encoder.crowding(embedding), clarity }, sounds[sound]);
 
     const ignored = cosines.subarray(sounds.length);
-    if (ignored.length > 0 && ignored[argMax(ignored)] > Math.max(evidence.cosine, 0.35)) return { sound, confidence: 0, ignored: true, embedding };
+    if (ignored.length > 0 && ignored[argMax(ignored)] > Math.max(cosines[sound], LEAST_IGNORED)) return { sound, confidence: 0, ignored: true, embedding };
     return { sound, confidence, embedding };
   }
 }

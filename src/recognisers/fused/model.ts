@@ -5,7 +5,7 @@ import { mapConcurrently } from "../../engine/training.ts";
 import { EMBEDDING_SIZE } from "../../learning/encoder.ts";
 import { MetricLearner } from "../../learning/metric.ts";
 import type { Example, Lesson, Review } from "../recogniser.ts";
-import { expectedCosine, type Standing } from "./confidence.ts";
+import { type Standing, USUAL_LIKENESS } from "./confidence.ts";
 import { type Outline, reviewOf } from "./review.ts";
 import { type StudiedExample, type StudiedSound, type Studying, studyExample, studyIgnored, studySound } from "./study.ts";
 
@@ -13,6 +13,7 @@ import { type StudiedExample, type StudiedSound, type Studying, studyExample, st
 const ORIGINAL_WEIGHT = 3;
 /** Examples that are in memory at once, unless one sound has more. */
 const BATCH = 32;
+const MOST_EXEMPLARS = 12;
 
 export interface Model {
   /** [256 × 256] */
@@ -21,7 +22,8 @@ export interface Model {
   columns: Float32Array;
   /** Each column's squared length. */
   lengths: Float32Array;
-  sounds: (StudiedSound & Standing)[];
+  /** `exemplars` holds the directions of some examples as columns. */
+  sounds: (StudiedSound & Standing & { exemplars: Float32Array })[];
   review: Review;
 }
 
@@ -64,12 +66,14 @@ async function studyAll(sounds: Example[][], metric: MetricLearner, studying: St
   return gists;
 }
 
-/** The mean cosine between a take in any conditions and another example's centre, from unwhitened centres. */
-function likenessOf(centres: Float32Array[]): number {
-  const count = centres.length;
-  const mean = meanRow(centres);
-  const own = centres.reduce((sum, centre) => sum + dot(centre, centre), 0);
-  return count > 1 ? (count * count * dot(mean, mean) - own) / (count * (count - 1)) : 0;
+/** The mean cosine between two of these embeddings. */
+function likenessOf(originals: Float32Array[]): number {
+  const [count, mean] = [originals.length, meanRow(originals)];
+  return count > 1 ? (count * dot(mean, mean) - 1) / (count - 1) : USUAL_LIKENESS;
+}
+
+function directionOf(row: Float32Array): Float32Array {
+  return normalise(row.slice());
 }
 
 export async function buildModel(lesson: Lesson, shrinkage: number, studying: Studying): Promise<Model> {
@@ -79,12 +83,15 @@ export async function buildModel(lesson: Lesson, shrinkage: number, studying: St
   const whitening = metric.whitening(shrinkage);
   const plain = gists.map(({ centres }) => meanRow(centres));
   const rows = rowsOf(native().multiply(concat([...plain, ...ignored.flat()]), whitening, EMBEDDING_SIZE), EMBEDDING_SIZE);
-  const crowding = studying.encoder.crowding(plain.map((mean) => normalise(mean.slice())));
   const model = {
     whitening,
     columns: transposed(concat(rows), EMBEDDING_SIZE),
     lengths: Float32Array.from(rows, (row) => dot(row, row)),
-    sounds: gists.map(({ dynamics, novelty, centres }, sound) => ({ dynamics, novelty, crowding: crowding[sound], expected: expectedCosine(likenessOf(centres), centres.length) })),
+    sounds: gists.map(({ dynamics, novelty, originals, centres }, sound) => ({
+      ...{ dynamics, novelty, examples: originals.length, likeness: likenessOf(originals) },
+      crowding: studying.encoder.crowding(directionOf(plain[sound])),
+      exemplars: transposed(concat(centres.slice(0, MOST_EXEMPLARS).map(directionOf)), EMBEDDING_SIZE),
+    })),
   };
-  return { ...model, review: reviewOf(lesson, gists, model.sounds) };
+  return { ...model, review: reviewOf(lesson, gists, model.sounds, studying.encoder) };
 }

@@ -8,7 +8,7 @@ import { noisyCopies } from "../../learning/copies.ts";
 import { EMBEDDING_SIZE, type Encoder } from "../../learning/encoder.ts";
 import type { Example, Teaching } from "../recogniser.ts";
 import { type Dynamics, learnDynamics, MOST_CONTOURS } from "./dynamics.ts";
-import { learnNovelty, type Novelty } from "./novelty.ts";
+import { learnNovelty } from "./novelty.ts";
 
 /** Raise it whenever the same clips would be studied differently, so that no stale cache is used. */
 export const STUDY_VERSION = 1;
@@ -24,7 +24,7 @@ export interface StudiedExample {
 
 export interface StudiedSound {
   dynamics: Dynamics;
-  novelty: Novelty;
+  novelty: Float32Array;
 }
 
 export interface Studying extends Teaching {

@@ -1,0 +1,59 @@
+// Calls to the service. The token goes in a header and never in a cookie, so no other page can borrow it.
+const TOKEN = "pinna-token";
+
+export class ApiError extends Error {
+  readonly code: string;
+
+  constructor({ code, error }: { code: string; error: string }) {
+    super(error);
+    this.code = code;
+  }
+}
+
+export function setToken(token: string): void {
+  localStorage.setItem(TOKEN, token.replace(/[^\x21-\x7e]/g, ""));
+}
+
+export function hasToken(): boolean {
+  return Boolean(localStorage.getItem(TOKEN));
+}
+
+async function send(method: string, path: string, body?: object, signal?: AbortSignal): Promise<Response> {
+  const headers = hasToken() ? { authorization: `Bearer ${localStorage.getItem(TOKEN)}` } : undefined;
+  const response = await fetch(`api/${path}`, { method, headers, body: body && JSON.stringify(body), signal });
+  if (!response.ok) throw new ApiError(await response.json());
+  return response;
+}
+
+export async function call<Result>(method: string, path: string, body?: object): Promise<Result> {
+  return (await send(method, path, body)).json();
+}
+
+export function withLabel(path: string, label: string): string {
+  return `${path}?${new URLSearchParams({ label })}`;
+}
+
+/** Server-sent events, read by hand because EventSource cannot send a header. */
+export async function* stream<Message>(method: string, path: string, body?: object, signal?: AbortSignal): AsyncGenerator<Message> {
+  const reader = (await send(method, path, body, signal)).body?.pipeThrough(new TextDecoderStream()).getReader();
+  let partial = "";
+  for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {
+    const lines = (partial + next.value).split("\n");
+    partial = lines.pop() ?? "";
+    for (const message of lines.filter((line) => line.startsWith("data: ")).map((line) => JSON.parse(line.slice(6)))) {
+      if (message.type === "error") throw new ApiError(message);
+      yield message;
+    }
+  }
+}
+
+const player = new Audio();
+
+export async function play(path: string): Promise<void> {
+  const blob = await (await send("GET", path)).blob();
+  // The robot would otherwise hear the phone, and count that as one more of the sound.
+  await call("POST", "mute", { seconds: blob.size / 32000 + 0.5 });
+  URL.revokeObjectURL(player.src);
+  player.src = URL.createObjectURL(blob);
+  await player.play();
+}

@@ -29,6 +29,11 @@ Napi::Value dispose(const Call& call) {
   return call.env.Undefined();
 }
 
+Napi::Value release(const Call& call) {
+  call(0, "the array").release();
+  return call.env.Undefined();
+}
+
 Napi::Value tryLock(const Call& call) {
   const bool locked = flock(call(0, "the descriptor").integer(0, INT32_MAX), LOCK_EX | LOCK_NB) == 0;
   if (!locked && errno != EWOULDBLOCK) throw Error("bad-store", std::string("the store cannot be locked: ") + std::strerror(errno));
@@ -40,6 +45,7 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   define(exports, "memory", memory);
   define(exports, "setMemoryBudget", setBudget);
   define(exports, "dispose", dispose);
+  define(exports, "release", release);
   define(exports, "tryLock", tryLock);
   exportFeatures(exports);
   exportCodec(exports);

@@ -1,5 +1,7 @@
 #include "kernels/matrix.h"
 
+#include <numeric>
+
 #include "addon.h"
 #include "metric/cholesky.h"
 #include "values.h"
@@ -36,11 +38,23 @@ Napi::Value whitening(const Call& call) {
   return matrix;
 }
 
+Napi::Value meanOfLargest(const Call& call) {
+  const int count = call(1, "the count").integer(1, kMostWidth);
+  const Floats values = call(0, "the values").floats(1, count);
+  require(allFinite(values), "the values must be finite");
+  std::nth_element(values.begin(), values.begin() + count - 1, values.end(), std::greater<>());
+  return toJs(call.env, std::accumulate(values.begin(), values.begin() + count, 0.0) / count);
+}
+
+Napi::Value spinFma(const Call& call) { return toJs(call.env, kernels().spinFma(call(0, "the rounds").integer(0, 1 << 24))); }
+
 }  // namespace
 
 void exportMatrix(Napi::Object exports) {
   define(exports, "multiply", multiplied);
   define(exports, "addScatter", addScatter);
+  define(exports, "meanOfLargest", meanOfLargest);
+  define(exports, "spinFma", spinFma);
   define(exports, "whitening", whitening);
 }
 

@@ -98,6 +98,13 @@ Examples Value::examples() const {
   return views;
 }
 
+void Value::release() const {
+  floats();
+  napi_value buffer = nullptr;
+  napi_get_typedarray_info(value_.Env(), value_, nullptr, nullptr, nullptr, &buffer, nullptr);
+  require(napi_detach_arraybuffer(value_.Env(), buffer) == napi_ok, "that array's memory cannot be freed");
+}
+
 Napi::Float32Array newFloats(Napi::Env env, size_t size) {
   require(size <= kMostValues, "the result would be over 2^28 values long");
   return Napi::Float32Array::New(env, size);

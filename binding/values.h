@@ -37,6 +37,8 @@ class Value {
   Span<const int32_t> integers() const;
   Span<const uint8_t> bytes() const;
   Examples examples() const;
+  /// Frees a Float32Array's whole buffer now, leaving it empty.
+  void release() const;
 
   template <class T>
   T& external(const napi_type_tag& tag) const {

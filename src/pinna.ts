@@ -4,7 +4,7 @@ import type { Reading } from "./audio/file.ts";
 import { labelledFiles } from "./audio/folders.ts";
 import { type AudioInput, decode } from "./audio/input.ts";
 import { type Board, chooseBoard } from "./board/board.ts";
-import { native } from "./engine/load.ts";
+import { native, release } from "./engine/load.ts";
 import type { Watching } from "./engine/training.ts";
 import { messageOf, PinnaError } from "./errors.ts";
 import { learnerOf, type ModelName } from "./recognisers/models.ts";
@@ -109,7 +109,10 @@ export class Pinna {
     if (this.knowledge.learned.labels.length === 0) {
       throw new PinnaError("nothing-taught", `no sound has been taught to ${this.store.folder} yet`);
     }
-    return this.knowledge.answer(excerptOf(await readLoudest(input, this.#reading(options))), this.#sensitivity);
+    const excerpt = excerptOf(await readLoudest(input, this.#reading(options)));
+    const answer = this.knowledge.answer(excerpt, this.#sensitivity);
+    release(excerpt.samples, excerpt.power);
+    return answer;
   }
 
   /** One event per sound, until the input ends. Sounds taught meanwhile, by any process, are recognised too. */
@@ -126,6 +129,7 @@ export class Pinna {
       if (input === undefined) return yield* (await import("./runtime/live.ts")).liveEvents(listener, { device, signal });
       for await (const block of decode(input, this.#reading({ signal }))) {
         for (const { event } of listener.push(block)) yield event;
+        release(block);
       }
       for (const { event } of listener.finish()) yield event;
     } catch (error) {

@@ -87,6 +87,8 @@ struct Kernels {
   void (*mtrnnBackward)(const MtrnnStep&);
   /// Band powers [frames × bands] of frames that start `hop` samples apart.
   void (*spectrum)(const SpectrumPlan&, const float* samples, int frames, float* power);
+  /// Multiplies and adds in registers alone, to measure the core's peak. Returns the number of operations.
+  double (*spinFma)(int rounds);
 };
 
 /// The fastest table that this CPU runs, or the one named by $PINNA_SIMD.

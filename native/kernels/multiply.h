@@ -125,5 +125,19 @@ void multiply(const Product& product) {
   } while (from < product.depth);
 }
 
+double spinFma(int rounds) {
+  constexpr int kChains = 12;  // enough to hide the latency of two pipes
+  volatile float opaque = 0.5F;
+  const Vec half = splat(opaque);
+  Vec sums[kChains];
+  PINNA_UNROLL for (Vec& sum : sums) sum = splat(opaque);
+  for (int round = 0; round < rounds; round++) {
+    PINNA_UNROLL for (Vec& sum : sums) sum = mulAdd(sum, half, sum);
+    PINNA_UNROLL for (Vec& sum : sums) sum = mulAdd(sum, splat(-1.0F / 3), sum);
+  }
+  PINNA_UNROLL for (const Vec& sum : sums) opaque = sum[0] + sum[kLanes - 1];
+  return 4.0 * kChains * kLanes * rounds;
+}
+
 }  // namespace
 }  // namespace pinna

@@ -62,7 +62,7 @@ float recognise(const MtrnnShape& shape, const float* weights, ConstFloats seque
       for (int i = 0; i < n; i++) starts.row(row, n)[i] = slow[i] + step[i] + (i == row ? kNudge : 0);
     }
     const float error = replay.run(starts.data)[n];
-    const bool settled = std::abs(best - error) < 1e-3F * error;
+    const bool settled = std::abs(best - error) < 4e-3F * error;
     if (error < best) {
       best = error;
       damping /= 4;

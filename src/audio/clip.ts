@@ -1,7 +1,7 @@
 // Whole recordings of one sound.
 import type { Heard } from "../engine/addon.ts";
 import { concat, dot, peakOf } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { native, release } from "../engine/load.ts";
 import { BANDS, FRAME, HOP, RATE, spectrogram } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -22,8 +22,16 @@ export const MOST_SAMPLES: number = LIMITS.clipSeconds * RATE;
 
 /** Zeros, or dither: a step or two of 16-bit audio with nothing standing out. Gain alone never makes a clip silent. */
 export function isSilent(samples: Float32Array): boolean {
+  if (samples.some((sample) => Math.abs(sample) >= 1e-4)) return false;
   const peak = peakOf(samples);
-  return peak < 1e-7 || (peak < 1e-4 && peak < 6 * Math.sqrt(dot(samples, samples) / samples.length));
+  return peak < 1e-7 || (peak < 6 * Math.sqrt(dot(samples, samples) / samples.length));
+}
+
+/** Joins blocks that are not needed afterwards. */
+function joined(blocks: Float32Array[]): Float32Array {
+  const whole = concat(blocks);
+  release(...blocks);
+  return whole;
 }
 
 function audible(samples: Float32Array, input: AudioInput): Float32Array {
@@ -42,36 +50,38 @@ export async function readClip(input: AudioInput, reading?: Reading): Promise<Fl
       throw new PinnaError("over-limit", `${nameOf(input)} is longer than the ${LIMITS.clipSeconds} s that one example may be; --split cuts it into takes`);
     }
   }
-  return audible(concat(blocks), input);
+  return audible(joined(blocks), input);
 }
 
 /** The input in pieces of `length` samples; the last may be shorter. */
 export async function* piecesOf(input: AudioInput, length: number, reading?: Reading): AsyncGenerator<Float32Array> {
   let blocks: Float32Array[] = [];
   let held = 0;
-  for await (let block of decode(input, reading)) {
-    while (held + block.length >= length) {
-      yield concat([...blocks, block.subarray(0, length - held)]);
-      block = block.subarray(length - held);
-      [blocks, held] = [[], 0];
-    }
+  for await (const block of decode(input, reading)) {
     blocks.push(block);
-    held += block.length;
+    for (held += block.length; held >= length; held -= length) {
+      const last = blocks[blocks.length - 1];
+      const rest = last.slice(last.length - (held - length));
+      yield joined([...blocks.slice(0, -1), last.subarray(0, last.length - rest.length)]);
+      blocks = [rest];
+    }
   }
-  if (held > 0) yield concat(blocks);
+  if (held > 0) yield joined(blocks);
 }
 
 /** All of a clip, or the loudest stretch of a recording that is too long to be one. */
 export async function readLoudest(input: AudioInput, reading?: Reading): Promise<Float32Array> {
-  let previous: Float32Array = new Float32Array();
-  let loudest = [previous];
-  let [previousEnergy, most] = [0, -1];
+  const halves: Float32Array[] = [];
+  let loudest: Float32Array[] = [];
+  let most = -1;
   for await (const half of piecesOf(input, MOST_SAMPLES / 2, reading)) {
-    const energy = dot(half, half);
-    if (previousEnergy + energy >= most) [loudest, most] = [[previous, half], previousEnergy + energy];
-    [previous, previousEnergy] = [half, energy];
+    const pair = [...halves.slice(-1), half];
+    const energy = halves.length > 0 ? pair.reduce((sum, each) => sum + dot(each, each), 0) : 0;
+    if (energy >= most) [loudest, most] = [pair, energy];
+    release(...halves.filter((each) => !loudest.includes(each)));
+    halves.splice(0, halves.length, ...new Set([...loudest, half]));
   }
-  return audible(concat(loudest), input);
+  return audible(loudest.length === 1 ? loudest[0] : joined(loudest), input);
 }
 
 /** Finds the sound in a clip. */

@@ -1,6 +1,6 @@
 import type { Detection, Handle } from "../engine/addon.ts";
 import { rowsOf } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { native, release } from "../engine/load.ts";
 import { BANDS, FRAME, HOP, RATE, Spectrum } from "../engine/spectrum.ts";
 import type { Excerpt } from "./clip.ts";
 
@@ -22,7 +22,7 @@ export class Segmenter {
   readonly #detector: Handle<"detector"> = native().newDetector();
   readonly #ring: Float32Array;
   #received = 0;
-  /** Told of every block of mel power, for a display. */
+  /** Told of every block of mel power, for a display. It must not keep the block. */
   onPower?: (power: Float32Array) => void;
 
   /** `memory` is the seconds of audio that `recall` can reach. */
@@ -45,6 +45,7 @@ export class Segmenter {
       const power = this.#spectrum.process(block);
       this.onPower?.(power);
       native().detectorPush(this.#detector, power);
+      release(power);
       yield* this.#found();
     }
   }

@@ -14,6 +14,9 @@ export interface Board {
   threads: number;
   /** The most memory that the addon takes for weights and workspaces. */
   nativeMemoryMb: number;
+  /** What `pinna bench` holds the whole process and one recognition to. */
+  rssMb: number;
+  recognitionMs: number;
 }
 
 const BoardSchema: v.GenericSchema<unknown, Board> = v.strictObject({
@@ -22,6 +25,8 @@ const BoardSchema: v.GenericSchema<unknown, Board> = v.strictObject({
   cpu: v.string(),
   threads: wholeNumber(1, 64),
   nativeMemoryMb: numberWithin(1, 1 << 20),
+  rssMb: numberWithin(1, 1 << 20),
+  recognitionMs: numberWithin(0, 1e6),
 });
 
 const FOLDER = join(packageRoot, "boards");

@@ -1,9 +1,11 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { packageRoot } from "../engine/load.ts";
 import { codeOf, messageOf } from "../errors.ts";
+import { addBench } from "./commands/bench.ts";
 import { addClassify } from "./commands/classify.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addEval } from "./commands/eval.ts";
@@ -21,9 +23,12 @@ import { note } from "./terminal.ts";
 
 const WRONG_USAGE = 2;
 
+// Left to grow, V8's young generation takes 30 MB more of a small board and gains Pinna nothing.
+setFlagsFromString("--semi-space-growth-factor=1");
+
 const { version, description } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
 const program = new Command("pinna").description(description).version(version).exitOverride().showHelpAfterError("(add --help for usage)");
-for (const add of [addDemo, addTeach, addClassify, addListen, addServe, addUnknown, addSounds, addRename, addForget, addExport, addImport, addEval, addDoctor]) add(program);
+for (const add of [addDemo, addTeach, addClassify, addListen, addServe, addUnknown, addSounds, addRename, addForget, addExport, addImport, addEval, addBench, addDoctor]) add(program);
 
 // A reader such as `head` that has had enough is no failure.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

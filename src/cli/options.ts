@@ -1,7 +1,7 @@
 // Options and set-up that the commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { Pinna, type PinnaOptions } from "../pinna.ts";
-import { MODEL_NAMES } from "../recognisers/models.ts";
+import { MODEL_NAMES, type ModelName } from "../recognisers/models.ts";
 import { warn } from "./terminal.ts";
 
 export interface CommonOptions extends Omit<PinnaOptions, "onWarning" | "settings"> {
@@ -49,6 +49,16 @@ export function modelCommand(program: Command, signature: string, summary: strin
   return command(program, signature, summary)
     .addOption(new Option("--model <name>", "the recogniser (default: fused)").choices(MODEL_NAMES))
     .addOption(settingsOption());
+}
+
+function addModels(text: string, models: ModelName[] = []): ModelName[] {
+  const names = text.split(",") as ModelName[];
+  if (!names.every((name) => MODEL_NAMES.includes(name))) throw new InvalidArgumentError(`Give any of: ${MODEL_NAMES.join(",")}`);
+  return [...new Set([...models, ...names])];
+}
+
+export function modelsOption(byDefault: string): Option {
+  return new Option("--model <names>", `the models to compare, from ${MODEL_NAMES.join(",")} (default: ${byDefault})`).argParser(addModels);
 }
 
 export function sensitivityOption(): Option {

@@ -147,6 +147,7 @@ export interface Addon {
   memory(): MemoryUse;
   setMemoryBudget(bytes: number): void;
   dispose(handle: Handle): void;
+  release(array: Floats): void;
   /** An exclusive flock, which the kernel drops when the descriptor closes or the process dies. */
   tryLock(descriptor: number): boolean;
 
@@ -222,6 +223,10 @@ export interface Addon {
   describe(describer: Handle<"describer">, heard: Heard): Description;
   describeAll(describer: Handle<"describer">, sounds: Heard[]): Promise<Description[]>;
 
+  /** Reorders the values. */
+  meanOfLargest(values: Floats, count: number): number;
+  /** Keeps the core at its peak for a while, and returns the number of operations. */
+  spinFma(rounds: number): number;
   /** a [rows × depth] times b [depth × columns] */
   multiply(a: Floats, b: Floats, columns: number): Floats;
   /** sum [width × width] += rowsᵀ rows */

@@ -50,3 +50,11 @@ export function native(): Addon {
   loaded ??= load();
   return loaded;
 }
+
+/**
+ * Frees the arrays' whole buffers now; every view of them becomes empty. The collector would let tens of megabytes of
+ * spent audio pile up first.
+ */
+export function release(...arrays: Float32Array[]): void {
+  for (const array of arrays) native().release(array);
+}

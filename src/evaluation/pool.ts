@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { Tinypool } from "tinypool";
 import { packageRoot } from "../engine/load.ts";
 import { mapConcurrently, type Watching } from "../engine/training.ts";
 import type * as trials from "./trials.ts";
@@ -17,6 +16,7 @@ export async function runAll<Name extends keyof Trials>(
   { threads, signal, onProgress }: Running,
 ): Promise<Awaited<ReturnType<Trials[Name]>>[]> {
   const workers = Math.min(threads, tasks.length);
+  const { Tinypool } = await import("tinypool");
   const pool = new Tinypool({ filename: join(packageRoot, "dist/evaluation/trials.js"), minThreads: workers, maxThreads: workers });
   let done = 0;
   onProgress?.({ stage: "runs", done, total: tasks.length });

@@ -1,6 +1,6 @@
 // Teaching hears each example again through other rooms, microphones and noises.
 import type { Heard } from "../engine/addon.ts";
-import { native } from "../engine/load.ts";
+import { native, release } from "../engine/load.ts";
 import { Random } from "../engine/random.ts";
 import { noisePower, randomConditions } from "./conditions.ts";
 
@@ -16,5 +16,7 @@ export function noisyCopies(heard: Heard, seed: number): Heard[] {
   const random = new Random(seed);
   const order = random.shuffled(noises);
   const clean = native().mask(heard);
-  return SNRS.map((snr, index) => native().degrade(clean, randomConditions(random, order[index % NOISES], snr)));
+  const copies = SNRS.map((snr, index) => native().degrade(clean, randomConditions(random, order[index % NOISES], snr)));
+  release(clean);
+  return copies;
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Description, Handle, Heard, Layer, NetworkSpec } from "../engine/addon.ts";
 import { normalise } from "../engine/arrays.ts";
-import { native, packageRoot } from "../engine/load.ts";
+import { native, packageRoot, release } from "../engine/load.ts";
 import { BANDS } from "../engine/spectrum.ts";
 
 export const EMBEDDING_SIZE = 256;
@@ -99,7 +99,10 @@ export class Encoder {
 
   /** A direction's mean cosine to the nearest procedural sounds: how crowded the world is there. */
   crowding(direction: Float32Array): number {
-    return native().networkForward(this.#cohort, direction).sort().subarray(-NEIGHBOURS).reduce((sum, cosine) => sum + cosine) / NEIGHBOURS;
+    const cosines = native().networkForward(this.#cohort, direction);
+    const crowding = native().meanOfLargest(cosines, NEIGHBOURS);
+    release(cosines);
+    return crowding;
   }
 
   /** Frees the workers' memory. */

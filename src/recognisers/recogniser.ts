@@ -1,12 +1,13 @@
 // What every recogniser is given and gives back. Recognisers know no files, devices or labels.
 import type { Excerpt } from "../audio/clip.ts";
 import type { Epoch } from "../engine/addon.ts";
+import { release } from "../engine/load.ts";
 import type { Watching } from "../engine/training.ts";
 
 export interface Example {
   /** The same audio always has the same id. */
   id: string;
-  /** The clip as 16 kHz mono. */
+  /** The clip as 16 kHz mono, in a buffer that is the caller's to release. */
   read(): Promise<Float32Array>;
 }
 
@@ -69,7 +70,9 @@ export async function readEach<Result>(examples: Example[], extract: (clip: Floa
   const results: Result[] = [];
   for (const example of examples) {
     signal?.throwIfAborted();
-    results.push(extract(await example.read()));
+    const clip = await example.read();
+    results.push(extract(clip));
+    release(clip);
   }
   return results;
 }

@@ -4,6 +4,7 @@ import { badAudio, type Reading } from "../audio/file.ts";
 import { audioFilesIn, isFolder } from "../audio/folders.ts";
 import { type AudioInput, decode, nameOf } from "../audio/input.ts";
 import { cutTakes } from "../audio/takes.ts";
+import { release } from "../engine/load.ts";
 import { RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import type { KeptTake, Take } from "../store/edits.ts";
@@ -41,7 +42,7 @@ async function* clipsOf(input: AudioInput, ignoring: boolean, split: boolean, re
   if (count === 0) throw badAudio(nameOf(input), split ? "has no sound that stands out from its background" : "is silent");
 }
 
-/** Reads the inputs one clip at a time. A null label means examples to ignore. */
+/** Reads the inputs one clip at a time; each lasts until the next. A null label means examples to ignore. */
 export async function* takesOf(lessons: Map<string | null, AudioInput[]>, split: boolean, reading: Reading): AsyncGenerator<Take> {
   for (const [label, given] of lessons) {
     if (given.length === 0) throw new PinnaError("invalid-argument", "teaching needs at least one example");
@@ -50,6 +51,7 @@ export async function* takesOf(lessons: Map<string | null, AudioInput[]>, split:
       let count = 0;
       for await (const samples of clipsOf(input, label === null, split, reading)) {
         yield { label, name: split ? `take ${++count} of ${source}` : source, samples };
+        release(samples);
       }
     }
   }

@@ -2,6 +2,7 @@ import type { Excerpt } from "../audio/clip.ts";
 import type { MicrophoneStatus } from "../audio/microphone.ts";
 import { type Segment, Segmenter } from "../audio/segmenter.ts";
 import { MARGIN } from "../audio/takes.ts";
+import { release } from "../engine/load.ts";
 import type { Answer } from "./knowledge.ts";
 
 interface Timed extends Answer {
@@ -24,7 +25,10 @@ export interface SoundEndEvent extends Timed {
 
 export type ListenEvent = SoundEvent | SoundEndEvent | MicrophoneStatus;
 
-/** An event and, for a sound, what it was judged by. `clip` gives it with some background, fit to teach from. */
+/**
+ * An event and, for a sound, what it was judged by, which lasts until the next event.
+ * `clip` gives it with some background, fit to teach from.
+ */
 export interface Hearing {
   event: SoundEvent | SoundEndEvent;
   excerpt?: Excerpt;
@@ -64,7 +68,10 @@ export class Listener {
 
   *push(samples: Float32Array): Generator<Hearing> {
     this.#segmenter.onPower = this.#onPower;
-    for (const segment of this.#segmenter.push(samples)) yield* this.#hear(segment);
+    for (const segment of this.#segmenter.push(samples)) {
+      yield* this.#hear(segment);
+      if (segment.excerpt) release(segment.excerpt.power, segment.excerpt.samples);
+    }
   }
 
   /** Closes what is open. Audio that comes later starts afresh, as after a microphone was plugged in again. */

@@ -1,17 +1,19 @@
 import { PassThrough } from "node:stream";
 import { type Capturing, capture, type MicrophoneStatus } from "../audio/microphone.ts";
+import { release } from "../engine/load.ts";
 import type { Feed } from "./guided.ts";
 import type { Hearing, Listener, ListenEvent } from "./listener.ts";
 
 /** Events that wait for a reader who is busy; older ones are dropped. */
 const MOST_WAITING = 1000;
 
-/** Feeds the microphone to the listener until the signal aborts. */
+/** Feeds the microphone to the listener until the signal aborts. `onBlock` must not keep the block. */
 export async function* hearLive(listener: Listener, capturing: Capturing, onBlock?: (block: Float32Array) => void): AsyncGenerator<Hearing | { event: MicrophoneStatus }> {
   for await (const item of capture(capturing)) {
     if (item instanceof Float32Array) {
       onBlock?.(item);
       yield* listener.push(item);
+      release(item);
       continue;
     }
     if (item.state === "deaf") yield* listener.finish();

@@ -44,11 +44,13 @@ async function serveStore(store: string, api: Record<string, Route>, defer: Defe
 }
 
 async function joinBroker(settings: Settings, station: Station, log: Log, defer: Defer): Promise<Broker> {
-  const broker = new (await import("./mqtt/broker.ts")).Broker(settings, log);
+  // All are loaded before connecting, so that none misses the first connection.
+  const [{ Broker }, { announce }, { Swarm }] = await Promise.all([import("./mqtt/broker.ts"), import("./mqtt/announce.ts"), import("./mqtt/swarm.ts")]);
+  const broker = new Broker(settings, log);
   defer(() => broker.stop());
-  (await import("./mqtt/announce.ts")).announce(broker, station);
+  announce(broker, station);
   if (settings.share) {
-    const swarm = new (await import("./mqtt/swarm.ts")).Swarm(broker, station.ear, settings["mqtt-prefix"], log.warn);
+    const swarm = new Swarm(broker, station.ear, settings["mqtt-prefix"], log.warn);
     station.on("event", ({ type }) => type === "changed" && swarm.sync());
     defer(() => swarm.stop());
   }

@@ -53,7 +53,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
     const following = this.ear.follow(() => void this.#reconsider());
     const capturing = { device, signal, patient: true, onClipped: () => this.#feed?.write("clipped") };
     try {
-      for await (const heard of hearLive(this.#listener, capturing, (block) => this.#feed?.write(block))) {
+      for await (const heard of hearLive(this.#listener, capturing, (block) => this.#feed?.write(block.slice()))) {
         heard.event.type === "microphone" ? this.#noteMicrophone(heard.event) : this.#hear(heard as Hearing);
       }
     } finally {

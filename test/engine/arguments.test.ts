@@ -98,6 +98,8 @@ function validCalls(descriptor) {
     describerFork: () => [describer()],
     describe: () => [describer(), heard],
     describeAll: () => [describer(), [heard]],
+    meanOfLargest: () => [floats(6), 2],
+    spinFma: () => [1],
     multiply: () => [floats(6), floats(6), 2],
     addScatter: () => [floats(4), floats(6), 2],
     whitening: () => [floats(4), 2],
@@ -108,8 +110,8 @@ function validCalls(descriptor) {
 test("no argument crashes the process: each call works or throws a PinnaError", async () => {
   const descriptor = openSync(writeWav(join(scratch(), "a.wav"), floats(100)), "r");
   const calls = validCalls(descriptor);
-  // These take a descriptor or set the budget, so the numbers here would touch the test process itself.
-  const apart = ["setMemoryBudget", "tryLock", "newFileDecoder", "fileRead", "fileSummary"];
+  // These take a descriptor, set the budget or free an array, so the values here would touch the test process itself.
+  const apart = ["setMemoryBudget", "release", "tryLock", "newFileDecoder", "fileRead", "fileSummary"];
   assert.equal([...new Set([...Object.keys(calls), ...apart])].sort(), Object.keys(addon).sort());
   for (const name of apart) for (const value of [undefined, "x", -1, Number.NaN, {}]) assert.throws(() => addon[name](value), (error) => error instanceof PinnaError);
 

@@ -11,13 +11,15 @@ import { audio, collect, DATA, takes, taught, withData } from "../support/helper
 const test = suite("fused");
 const labelsOf = async (ear, inputs) => Promise.all(inputs.map(async (input) => (await ear.classify(input)).label));
 const inNoise = (name, take, snr = 10) => audio(scene([everydaySound(name, take)], snr, 0.6, take).samples);
-const source = (index, take) => audio(renderTake(5000 + index, take, 0.03, FAMILIES[index % FAMILIES.length]));
+// Every fourth family is kept for sounds that are never taught.
+const [TAUGHT, UNTAUGHT] = [true, false].map((taught) => FAMILIES.filter((_, index) => index % 4 > 0 === taught));
+const source = (index, take, families = TAUGHT) => audio(renderTake(5000 + index, take, 0.03, families[index % families.length]));
 
 test("sounds that differ only in order or rhythm are told apart, in quiet and in noise", async () => {
   const names = ["doorbell", "rising doorbell", "knock", "double knock"];
   const ear = await taught(names);
   for (const name of names) {
-    const inputs = [...takes(name, 8, 10), ...[20, 21, 22, 23].map((take) => inNoise(name, take, 15))];
+    const inputs = [...takes(name, 8, 10), ...[20, 21, 22, 23].map((take) => audio(scene([everydaySound(name, take)], 10, 0.6).samples))];
     assert.equal(await labelsOf(ear, inputs), Array(12).fill(name));
   }
 });
@@ -47,7 +49,7 @@ test("with fifty sounds taught, new takes are named and most other sounds are un
   for (const index of fifty) await ear.teach(`sound ${index}`, [0, 1, 2].map((take) => source(index, take)));
   const named = await labelsOf(ear, fifty.map((index) => source(index, 9)));
   assert.ok(named.filter((label, index) => label === `sound ${index}`).length >= 45, named.join());
-  const strangers = await labelsOf(ear, fifty.map((index) => source(index + 10 * FAMILIES.length, 0)));
+  const strangers = await labelsOf(ear, fifty.map((index) => source(index + 500, 0, UNTAUGHT)));
   assert.ok(strangers.filter((label) => label === null).length >= 35, strangers.join());
   await ear.close();
 });

@@ -12,7 +12,7 @@ import { everydaySound } from "../../src/synth/everyday.ts";
 
 fc.configureGlobal({ seed: 1, numRuns: 60 });
 
-export const BIN = join(packageRoot, "dist/cli/main.js");
+export const BIN = join(packageRoot, "dist/cli/main.cjs");
 /** Public recordings, which are no part of the project. */
 export const DATA = process.env.PINNA_DATA ?? join(packageRoot, "../shared/data");
 
@@ -22,6 +22,9 @@ process.on("exit", () => {
   for (const child of children) child.kill("SIGKILL");
   rmSync(root, { recursive: true, force: true });
 });
+
+// A test that fails may leave a server running, which would keep the process alive after uvu has set its exit code.
+setInterval(() => process.exitCode !== undefined && process.exit(), 200).unref();
 
 export const scratch = () => mkdtempSync(join(root, "case-"));
 

@@ -4,8 +4,8 @@ import { basename, dirname, resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { audioFilesIn, isFolder } from "../../audio/folders.ts";
 import type { Findings } from "../../evaluation/report/findings.ts";
-import { MODEL_NAMES, type ModelName } from "../../recognisers/models.ts";
-import { type CommonOptions, command, interruption, numberFrom, openPinna, sensitivityOption, settingsOption, wholeFrom } from "../options.ts";
+import { type ModelName } from "../../recognisers/models.ts";
+import { type CommonOptions, command, interruption, modelsOption, numberFrom, openPinna, sensitivityOption, settingsOption, wholeFrom } from "../options.ts";
 import { note, print, progressDisplay, table, warn } from "../terminal.ts";
 
 const PROTOCOLS = {
@@ -30,12 +30,6 @@ interface EvalOptions extends Omit<CommonOptions, "model"> {
   recording?: RegExp;
   annotations?: string;
   report: string;
-}
-
-function addModels(text: string, models: ModelName[] = []): ModelName[] {
-  const names = text.split(",") as ModelName[];
-  if (!names.every((name) => MODEL_NAMES.includes(name))) throw new InvalidArgumentError(`Give any of: ${MODEL_NAMES.join(",")}`);
-  return [...new Set([...models, ...names])];
 }
 
 function pattern(text: string): RegExp {
@@ -87,7 +81,7 @@ export function addEval(program: Command): void {
   const forFolders = ["protocol", "episodes", "shots", "seed", "snr", "noise", "test", "recording"];
   command(program, "eval <dir|recording>", "measure accuracy on a folder of labelled sounds, and write an HTML report")
     .addOption(new Option("--protocol <name>", "few-shot episodes, either paper's experiment, or grouping").choices(Object.keys(PROTOCOLS)).default("episodes"))
-    .option("--model <names>", `the models to compare, from ${MODEL_NAMES.join(",")} (default: fused)`, addModels)
+    .addOption(modelsOption("fused"))
     .addOption(settingsOption())
     .option("--episodes <n>", "draws of examples (default: the protocol's)", wholeFrom(1, 1000))
     .option("--shots <n>", "examples taught of each class (default: the protocol's)", wholeFrom(1, 1000))

@@ -1,5 +1,6 @@
 import { addAbortSignal } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import type { ServiceEvent } from "../../service/messages.ts";
 import { ServiceClient } from "../../service/socket.ts";
@@ -34,6 +35,8 @@ async function follow(service: ServiceClient, options: ListenOptions, signal: Ab
 }
 
 async function listen(options: ListenOptions): Promise<void> {
+  // The addon does all the work here, and V8's optimising compiler would only cost 10 MB.
+  setFlagsFromString("--no-opt");
   const ear = await openPinna(options);
   const signal = interruption();
   const service = options.input === undefined && !options.device ? await ServiceClient.find(ear.store.folder) : undefined;

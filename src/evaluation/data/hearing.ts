@@ -41,7 +41,7 @@ async function readWhole(path: string): Promise<Float32Array> {
 async function samplesOf({ path, stretch }: Clip): Promise<Float32Array> {
   if (!stretch) return readLoudest(inputOf(path));
   if (recording?.path !== path) recording = { path, samples: readWhole(path) };
-  const samples = (await recording.samples).subarray(stretch[0] * RATE, Math.max(stretch[1], stretch[0] + 0.1) * RATE);
+  const samples = (await recording.samples).slice(stretch[0] * RATE, Math.max(stretch[1], stretch[0] + 0.1) * RATE);
   if (samples.length === 0) throw new PinnaError("invalid-argument", `${path} ends before its event at ${stretch[0]} s`);
   return samples;
 }

@@ -1,7 +1,7 @@
 // The network of Niwa et al., Table 1, and its training.
 import * as v from "valibot";
 import type { Epoch, NetworkSpec } from "../../engine/addon.ts";
-import { native } from "../../engine/load.ts";
+import { native, release } from "../../engine/load.ts";
 import { Random } from "../../engine/random.ts";
 import { checked, numberWithin, wholeNumber } from "../../schema.ts";
 import type { Teaching } from "../recogniser.ts";
@@ -21,7 +21,7 @@ const Schema = v.strictObject({
   epochs: v.optional(wholeNumber(1, 10000), 100),
   patience: v.optional(wholeNumber(1, 10000), 8),
   copies: v.optional(wholeNumber(0, 8), 2),
-  strangers: v.optional(wholeNumber(0, 200), 32),
+  strangers: v.optional(wholeNumber(0, 200), 48),
   seed: v.optional(wholeNumber(0, 2 ** 31), 0),
 });
 
@@ -62,7 +62,10 @@ function samplePatches(stretches: Stretch[], size: number, random: Random): Floa
   });
 }
 
-/** With `pretrain`, CD-1 on each convolution in turn. Then Adam, keeping the epoch with the lowest validation loss. */
+/**
+ * With `pretrain`, CD-1 on each convolution in turn. Then Adam, keeping the epoch with the lowest validation loss.
+ * The stretches are spent.
+ */
 export async function trainNetwork(spec: NetworkSpec, stretches: Stretch[], pretrain: boolean, settings: NetworkSettings, { threads, signal, onProgress }: Teaching): Promise<Trained> {
   const training = stretches.filter(({ heldOut }) => !heldOut);
   const ordered = [...training, ...stretches.filter(({ heldOut }) => heldOut)];
@@ -77,6 +80,7 @@ export async function trainNetwork(spec: NetworkSpec, stretches: Stretch[], pret
     }
     const labels = Int32Array.from(ordered, ({ label }) => label);
     native().classifierStart(network, ordered.map(({ levels }) => levels), labels, { heldOut, stride: PATCH_STRIDE, batch: BATCH, threads });
+    release(...ordered.map(({ levels }) => levels));
     const curves: Epoch[] = [];
     let best = { epoch: 0, loss: Number.POSITIVE_INFINITY, parameters: native().networkParameters(network) };
     for (let epoch = 1; epoch <= settings.epochs && epoch <= best.epoch + settings.patience; epoch++) {

@@ -1,7 +1,7 @@
 // The labelled spectrograms that the second paper's networks learn from. Class `sounds.length` is the background.
 import { type Excerpt, excerptOf } from "../../audio/clip.ts";
 import { concat, peakOf } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { native, release } from "../../engine/load.ts";
 import { Random } from "../../engine/random.ts";
 import { FRAME, HOP, RATE, spectrogram } from "../../engine/spectrum.ts";
 import { withNoise } from "../../synth/mixing.ts";
@@ -13,6 +13,9 @@ const PATCH_SAMPLES = FRAME + (PATCH_FRAMES - 1) * HOP;
 /** Of a sound, only this much is learned from, which bounds the memory that teaching takes. */
 const LONGEST = 2 * RATE;
 const LONGEST_BACKGROUND = 0.4 * RATE;
+/** Of noise before a noisy copy, which teaches the background. */
+const MARGIN = 0.125 * RATE;
+const STRANGER_SAMPLES = 0.3 * RATE;
 /** Every fourth example is held out for early stopping. */
 const HELD_OUT = 4;
 
@@ -26,6 +29,7 @@ function powerOf(samples: Float32Array, input: Input): Float32Array {
 /** Log power under the sound's own peak, so that gain does not matter, spread to about unit variance. */
 function standardised(power: Float32Array, peak: number): Float32Array {
   const levels = native().levels(power, Math.max(peak, 1e-12));
+  release(power);
   for (let i = 0; i < levels.length; i++) levels[i] = 4 * (levels[i] - 0.4);
   return levels;
 }
@@ -53,8 +57,9 @@ export async function stretchesOf(lesson: Lesson, { input, copies, strangers, se
     const leadIn = samples.buffer === clip.buffer ? clip.subarray(0, (samples.byteOffset - clip.byteOffset) / 4) : new Float32Array();
     const versions = [heardWith(sound, leadIn, input)];
     for (let copy = 0; copy < copies; copy++) {
-      const noisy = withNoise(sound, random.pick(noises), random.between(3, 25), 0.2, random);
-      versions.push(heardWith(noisy.subarray(0.2 * RATE, -0.2 * RATE), noisy.subarray(0, 0.2 * RATE), input));
+      const noisy = withNoise(sound, random.pick(noises), random.between(3, 25), MARGIN / RATE, random);
+      versions.push(heardWith(noisy.subarray(MARGIN, -MARGIN), noisy.subarray(0, MARGIN), input));
+      release(noisy);
     }
     for (const { sound, noise } of versions) {
       stretches.push({ levels: sound, label, heldOut });
@@ -68,7 +73,7 @@ export async function stretchesOf(lesson: Lesson, { input, copies, strangers, se
   }
   // A softmax must give every sound to some class, so the background takes in procedural sounds of all kinds.
   for (let index = 0; index < strangers; index++) {
-    stretches.push({ levels: levelsOf({ samples: renderTake(index, 0, 0).subarray(0, RATE / 2) }, input), label: background, heldOut: index % HELD_OUT === 0 });
+    add(renderTake(index, 0, 0).subarray(0, STRANGER_SAMPLES), background, index % HELD_OUT === 0);
   }
   return stretches;
 }

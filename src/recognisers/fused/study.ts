@@ -3,6 +3,7 @@ import { excerptOf } from "../../audio/clip.ts";
 import { Segmenter } from "../../audio/segmenter.ts";
 import type { Heard } from "../../engine/addon.ts";
 import { concat, rowsOf } from "../../engine/arrays.ts";
+import { release } from "../../engine/load.ts";
 import { BANDS } from "../../engine/spectrum.ts";
 import { noisyCopies } from "../../learning/copies.ts";
 import { EMBEDDING_SIZE, type Encoder } from "../../learning/encoder.ts";
@@ -47,7 +48,9 @@ export function studyExample(example: Example, { encoder, cache }: Studying, wor
     const excerpt = excerptOf(await example.read());
     // Nobody teaches with a sound that can hardly be heard.
     const heard = excerpt.steady ?? excerpt;
-    const encoded = await encoder.encodeAll([heard, ...noisyCopies(heard, seedOf(example)).map(liveStretch)], worker);
+    const versions = [heard, ...noisyCopies(heard, seedOf(example)).map(liveStretch)];
+    const encoded = await encoder.encodeAll(versions, worker);
+    release(excerpt.samples, ...versions.map(({ power }) => power));
     return { embeddings: encoded.map(({ embedding }) => embedding), contours: encoded.map(({ contour }) => contour) };
   });
 }

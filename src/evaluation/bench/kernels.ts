@@ -1,0 +1,90 @@
+// The arithmetic by itself, on one core.
+import type { Layer } from "../../engine/addon.ts";
+import { mean, meanRow } from "../../engine/arrays.ts";
+import { native } from "../../engine/load.ts";
+import { Mtrnn, PAPER_SHAPE } from "../../engine/mtrnn.ts";
+import { Random } from "../../engine/random.ts";
+import { Rbm } from "../../engine/rbm.ts";
+import { spectrogram } from "../../engine/spectrum.ts";
+import { mtrnnSettings } from "../../recognisers/mtrnn/settings.ts";
+import { CsSpace, featuresOf, learnSpace } from "../../recognisers/mtrnn/space.ts";
+import { renderTake } from "../../synth/sources.ts";
+import { fastest } from "./timing.ts";
+
+export interface KernelFigures {
+  fmaPeakGflops: number;
+  multiplyGflops: number;
+  convolutionGflops: number;
+  mtrnnEpochMs: number;
+  cd1HundredBatchesMs: number;
+  /** For one sequence, by each method, with the mean error E that it reaches. */
+  csSearch: Record<"gaussNewton" | "gradient", { ms: number; error: number }>;
+}
+
+const RUNS = 15;
+const random = new Random(0);
+
+function uniform(length: number, low: number, high: number): Float32Array {
+  return Float32Array.from({ length }, () => random.between(low, high));
+}
+
+/** 80 sequences of 150 steps on 12 + 40 + 5 nodes, forward, backward and the update. */
+async function mtrnnEpoch(): Promise<number> {
+  const sequences = Array.from({ length: 80 }, () => uniform(150 * 12, 0.2, 0.8));
+  const learner = native().newMtrnnLearner(PAPER_SHAPE, new Mtrnn().weights, sequences, new Float32Array(80 * 5), { optimiser: "adam", weightRate: 0.001, slowRate: 0.001, threads: 1 });
+  return fastest(RUNS, () => native().mtrnnLearn(learner, 10)).then((ms) => ms / 10).finally(() => native().dispose(learner));
+}
+
+/** Batches of 100 on 160 Gaussian visible and 16 hidden units. */
+async function cd1HundredBatches(): Promise<number> {
+  const { shape, parameters } = new Rbm({ visible: 160, hidden: 16, units: "gaussian" });
+  const learner = native().newRbmLearner(shape, parameters, uniform(100 * 100 * 160, -1.7, 1.7), { gibbsSteps: 1, rate: 1e-4, batch: 100, seed: 0 });
+  return fastest(RUNS, () => native().rbmLearn(learner, 10)).then((ms) => ms / 10).finally(() => native().dispose(learner));
+}
+
+/** Two 3 × 3 layers of the encoder's middle size. The first needs no gradient for its input, so there are five products. */
+async function convolution(): Promise<number> {
+  const [frames, bands, maps, patches] = [25, 16, 64, 32];
+  const layer: Layer = { kind: "convolution", maps, size: { frames: 3, bands: 3 }, padding: { frames: 1, bands: 1 }, rectify: true };
+  const network = native().newNetwork({ frames, bands, maps, layers: [layer, layer, { kind: "summary" }, { kind: "dense", maps: 2 }] }, 0);
+  native().classifierStart(network, [uniform((frames + patches - 1) * bands * maps, 0, 1)], Int32Array.of(0), { heldOut: 0, stride: 1, batch: patches, threads: 1 });
+  const ms = await fastest(RUNS, () => native().classifierEpoch(network, 0)).finally(() => native().dispose(network));
+  return (5 * 2 * patches * frames * bands * 9 * maps * maps) / ms / 1e6;
+}
+
+/** New takes of ten procedural sounds, each searched for from the middle of the Cs space. */
+async function csSearch(): Promise<KernelFigures["csSearch"]> {
+  const settings = mtrnnSettings({ epochs: 500 });
+  const featuresOfTake = (take: number): Float32Array[] =>
+    Array.from({ length: 10 }, (_, source) => featuresOf({ power: spectrogram(renderTake(source, take, 0.03)), background: new Float32Array(64) }, settings));
+  const learned = await learnSpace([0, 1].flatMap(featuresOfTake), settings, 1, {});
+  const [network, start] = [new Mtrnn(settings, learned.weights), meanRow(learned.points)];
+  const sequences = featuresOfTake(2).map((features) => new CsSpace(learned, settings).sequenceOf(features));
+  const measure = async (search: (sequence: Float32Array) => Promise<{ error: number }> | { error: number }): Promise<{ ms: number; error: number }> => {
+    const errors: number[] = [];
+    const ms = await fastest(3, async () => {
+      for (const sequence of sequences) errors.push((await search(sequence)).error);
+    });
+    return { ms: ms / sequences.length, error: mean(errors) };
+  };
+  return {
+    gaussNewton: await measure((sequence) => network.recognise(sequence, start)),
+    gradient: await measure((sequence) => network.recogniseByGradient([sequence], { epochs: 100, rate: 0.1, slow: [start] })),
+  };
+}
+
+export async function benchKernels(): Promise<KernelFigures> {
+  const [a, b] = [uniform(240 * 256, -1, 1), uniform(256 * 256, -1, 1)];
+  let operations = 0;
+  const peakMs = await fastest(RUNS, () => {
+    operations = native().spinFma(1_000_000);
+  });
+  return {
+    fmaPeakGflops: operations / peakMs / 1e6,
+    multiplyGflops: (2 * a.length * 256) / (await fastest(4 * RUNS, () => native().multiply(a, b, 256))) / 1e6,
+    convolutionGflops: await convolution(),
+    mtrnnEpochMs: await mtrnnEpoch(),
+    cd1HundredBatchesMs: await cd1HundredBatches(),
+    csSearch: await csSearch(),
+  };
+}

@@ -1,0 +1,33 @@
+import { quantile } from "../../engine/arrays.ts";
+
+/** In milliseconds. */
+export interface Percentiles {
+  p50: number;
+  p95: number;
+  p99: number;
+}
+
+export async function timed(work: () => unknown): Promise<number> {
+  const started = performance.now();
+  const result = work();
+  if (result instanceof Promise) await result;
+  return performance.now() - started;
+}
+
+/** Times `work` again and again for about `seconds`, after half of that to warm up. */
+export async function repeated(seconds: number, work: (run: number) => unknown): Promise<Percentiles> {
+  const times: number[] = [];
+  const started = performance.now();
+  for (let run = 0; times.length < 5 || performance.now() - started < 1500 * seconds; run++) {
+    const time = await timed(() => work(run));
+    if (run > 0 && performance.now() - started > 500 * seconds) times.push(time);
+  }
+  return { p50: quantile(times, 0.5), p95: quantile(times, 0.95), p99: quantile(times, 0.99) };
+}
+
+/** The least of several timings, which is how the peers' training steps are timed. */
+export async function fastest(runs: number, work: () => unknown): Promise<number> {
+  let least = Number.POSITIVE_INFINITY;
+  for (let run = 0; run < runs; run++) least = Math.min(least, await timed(work));
+  return least;
+}

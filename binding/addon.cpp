@@ -36,7 +36,8 @@ Napi::Value release(const Call& call) {
 
 Napi::Value tryLock(const Call& call) {
   const bool locked = flock(call(0, "the descriptor").integer(0, INT32_MAX), LOCK_EX | LOCK_NB) == 0;
-  if (!locked && errno != EWOULDBLOCK) throw Error("bad-store", std::string("the store cannot be locked: ") + std::strerror(errno));
+  if (!locked && errno != EWOULDBLOCK)
+    throw Error("bad-store", std::string("the store cannot be locked: ") + std::strerror(errno));
   return Napi::Boolean::New(call.env, locked);
 }
 

@@ -31,13 +31,18 @@ Napi::Value streamPush(const Call& call) {
   return toJs(call.env, decoder->push(bytes));
 }
 
-Napi::Value streamFlush(const Call& call) { return toJs(call.env, lease<StreamDecoder>(call(0, "the decoder"))->flush()); }
+Napi::Value streamFlush(const Call& call) {
+  return toJs(call.env, lease<StreamDecoder>(call(0, "the decoder"))->flush());
+}
 
 Napi::Value streamState(const Call& call) {
   const auto decoder = lease<StreamDecoder>(call(0, "the decoder"));
   const bool header = decoder->state() == StreamDecoder::State::kHeader;
   const bool samples = decoder->state() == StreamDecoder::State::kSamples;
-  return Napi::String::New(call.env, header ? "header" : !samples ? "unsuitable" : decoder->cutShort() ? "partway" : "samples");
+  return Napi::String::New(call.env, header                ? "header"
+                                     : !samples            ? "unsuitable"
+                                     : decoder->cutShort() ? "partway"
+                                                           : "samples");
 }
 
 Napi::Value streamClipped(const Call& call) {

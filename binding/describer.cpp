@@ -30,7 +30,9 @@ Description describeOne(Describer& describer, const Heard& heard) {
 }
 
 Napi::Value toJs(Napi::Env env, const Description& description) {
-  return object(env, {{"values", binding::toJs(env, description.values)}, {"contour", binding::toJs(env, description.contour)}, {"clarity", binding::toJs(env, description.clarity)}});
+  return object(env, {{"values", binding::toJs(env, description.values)},
+                      {"contour", binding::toJs(env, description.contour)},
+                      {"clarity", binding::toJs(env, description.clarity)}});
 }
 
 Lease<Encoder> encoderOf(const Call& call) { return lease<Encoder>(call(0, "the describer")); }
@@ -60,7 +62,8 @@ Napi::Value describeAll(const Call& call) {
   return startJob(call.env, [=]() -> Finish {
     std::vector<Description> descriptions;
     const Examples& views = sounds->views();
-    for (size_t i = 0; i < views.size(); i += 2) descriptions.push_back(describeOne(encoder->describer, {views[i], views[i + 1].data}));
+    for (size_t i = 0; i < views.size(); i += 2)
+      descriptions.push_back(describeOne(encoder->describer, {views[i], views[i + 1].data}));
     return [descriptions = std::move(descriptions)](Napi::Env env) { return toJsList(env, descriptions); };
   });
 }

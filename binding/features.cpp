@@ -1,8 +1,8 @@
 #include <array>
 
 #include "addon.h"
-#include "audio/degrade.h"
 #include "audio/cepstrum.h"
+#include "audio/degrade.h"
 #include "audio/isolate.h"
 #include "handle.h"
 #include "heard.h"
@@ -11,7 +11,8 @@ namespace pinna::binding {
 namespace {
 
 Napi::Value newSpectrum(const Call& call) {
-  return newHandle<Spectrum>(call.env, static_cast<Filterbank>(call(0, "the filterbank").choice({"mel", "gammatone", "bins"})));
+  return newHandle<Spectrum>(call.env,
+                             static_cast<Filterbank>(call(0, "the filterbank").choice({"mel", "gammatone", "bins"})));
 }
 
 Napi::Value spectrumProcess(const Call& call) {
@@ -65,21 +66,25 @@ Napi::Value picture(const Call& call) {
 
 Napi::Value degraded(const Call& call) {
   const Value given = call(1, "the conditions");
-  const Conditions conditions{given["tilt"].real(-60, 60),      given["ripple"].real(0, 30),
-                              given["lowCut"].real(0, kBands),  given["highCut"].real(0, kBands),
-                              given["reverbSeconds"].real(0.01, 10), given["wet"].real(0, 100),
-                              given["snr"].real(-30, 120),      given["depth"].real(0, 120), given["slack"].real(0, 1)};
+  const Conditions conditions{
+      given["tilt"].real(-60, 60),      given["ripple"].real(0, 30),           given["lowCut"].real(0, kBands),
+      given["highCut"].real(0, kBands), given["reverbSeconds"].real(0.01, 10), given["wet"].real(0, 100),
+      given["snr"].real(-30, 120),      given["depth"].real(0, 120),           given["slack"].real(0, 1)};
   Random random(given["seed"].seed());
   const ConstFloats noise = given["noise"].floats(kBands, 1), power = call(0, "the power").floats(kBands, 1);
   Floats room;
-  const Workspace memory("a noisy copy", [&](Plan& plan) { room = plan.take(power.size / kBands + kDegradeMargin, kBands); });
+  const Workspace memory("a noisy copy",
+                         [&](Plan& plan) { room = plan.take(power.size / kBands + kDegradeMargin, kBands); });
   std::array<float, kBands> background{};
   return toJs(call.env, Heard{degrade(power, conditions, noise, random, room, background.data()), background.data()});
 }
 
 Napi::Value isolated(const Call& call) {
   const Isolated found = isolate(call(0, "the power").floats(kBands, 1));
-  return object(call.env, {{"first", toJs(call.env, found.first)}, {"end", toJs(call.env, found.end)}, {"salience", toJs(call.env, found.salience)}, {"background", toJs(call.env, {found.background.data(), kBands})}});
+  return object(call.env, {{"first", toJs(call.env, found.first)},
+                           {"end", toJs(call.env, found.end)},
+                           {"salience", toJs(call.env, found.salience)},
+                           {"background", toJs(call.env, {found.background.data(), kBands})}});
 }
 
 }  // namespace

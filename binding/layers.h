@@ -15,7 +15,8 @@ inline Network readNetwork(const Value& value) {
   std::vector<LayerSpec> specs;
   for (const Value& layer : value["layers"].list()) {
     LayerSpec spec{static_cast<LayerSpec::Kind>(layer["kind"].choice({"convolution", "dense", "maxPool", "summary"}))};
-    if (spec.kind == LayerSpec::kConvolution || spec.kind == LayerSpec::kDense) spec.maps = layer["maps"].integer(1, 1 << 16);
+    if (spec.kind == LayerSpec::kConvolution || spec.kind == LayerSpec::kDense)
+      spec.maps = layer["maps"].integer(1, 1 << 16);
     spec.size = readExtent(layer["size"], 1, spec.size);
     if (spec.kind == LayerSpec::kConvolution) {
       spec.stride = readExtent(layer["stride"], 1, spec.stride);
@@ -24,7 +25,8 @@ inline Network readNetwork(const Value& value) {
     spec.rectify = layer["rectify"].flag();
     specs.push_back(spec);
   }
-  return {{value["frames"].integer(1, 1 << 16), value["bands"].integer(1, 1 << 16), value["maps"].integer(1, 1 << 16)}, specs};
+  return {{value["frames"].integer(1, 1 << 16), value["bands"].integer(1, 1 << 16), value["maps"].integer(1, 1 << 16)},
+          specs};
 }
 
 }  // namespace pinna::binding

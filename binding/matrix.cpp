@@ -46,7 +46,9 @@ Napi::Value meanOfLargest(const Call& call) {
   return toJs(call.env, std::accumulate(values.begin(), values.begin() + count, 0.0) / count);
 }
 
-Napi::Value spinFma(const Call& call) { return toJs(call.env, kernels().spinFma(call(0, "the rounds").integer(0, 1 << 24))); }
+Napi::Value spinFma(const Call& call) {
+  return toJs(call.env, kernels().spinFma(call(0, "the rounds").integer(0, 1 << 24)));
+}
 
 }  // namespace
 

@@ -11,7 +11,10 @@ namespace pinna::binding {
 /// A network, a pass to run it with, and its trainer while it has one.
 struct Model {
   Model(Network built, Random random)
-      : network(std::move(built)), pass(network), random(random), memory("the network", [&](Plan& plan) { pass.plan(plan); }) {}
+      : network(std::move(built)),
+        pass(network),
+        random(random),
+        memory("the network", [&](Plan& plan) { pass.plan(plan); }) {}
 
   Network network;
   Pass pass;

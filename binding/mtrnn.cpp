@@ -8,8 +8,9 @@ namespace pinna::binding {
 namespace {
 
 MtrnnShape readShape(const Value& value) {
-  return {value["io"].integer(1, 512),    value["fast"].integer(1, 1024), value["slow"].integer(1, 256), value["ioTau"].real(1, 1e9),
-          value["fastTau"].real(1, 1e9), value["slowTau"].real(1, 1e9),  value["beta"].real(0, 1)};
+  return {value["io"].integer(1, 512), value["fast"].integer(1, 1024), value["slow"].integer(1, 256),
+          value["ioTau"].real(1, 1e9), value["fastTau"].real(1, 1e9),  value["slowTau"].real(1, 1e9),
+          value["beta"].real(0, 1)};
 }
 
 const float* weightsOf(const Value& value, const MtrnnShape& shape) {
@@ -43,7 +44,8 @@ Napi::Value mtrnnLearned(const Call& call) {
 Napi::Value mtrnnErrors(const Call& call) {
   const MtrnnShape shape = readShape(call(0, "the shape"));
   const ConstFloats starts = call(3, "the initial Cs").floats(shape.slow, 1);
-  MtrnnReplay replay(shape, weightsOf(call(1, "the weights"), shape), call(2, "the sequence").floats(), static_cast<int>(starts.size / shape.slow));
+  MtrnnReplay replay(shape, weightsOf(call(1, "the weights"), shape), call(2, "the sequence").floats(),
+                     static_cast<int>(starts.size / shape.slow));
   return toJs(call.env, replay.run(starts.data));
 }
 
@@ -53,7 +55,8 @@ Napi::Value mtrnnOutputs(const Call& call) {
   MtrnnReplay replay(shape, weightsOf(call(1, "the weights"), shape), sequence, 1);
   replay.run(call(3, "the initial Cs").exactly(shape.slow).data);
   Napi::Float32Array outputs = newFloats(call.env, sequence.size);
-  for (ptrdiff_t step = 0; step < replay.steps(); step++) std::copy_n(replay.output(0, static_cast<int>(step)), shape.io, outputs.Data() + step * shape.io);
+  for (ptrdiff_t step = 0; step < replay.steps(); step++)
+    std::copy_n(replay.output(0, static_cast<int>(step)), shape.io, outputs.Data() + step * shape.io);
   return outputs;
 }
 
@@ -61,8 +64,8 @@ Napi::Value mtrnnRecognise(const Call& call) {
   const MtrnnShape shape = readShape(call(0, "the shape"));
   const int iterations = call(4, "the iterations").integer(1, 10000);
   Napi::Float32Array slow = toJs(call.env, call(3, "the initial Cs").exactly(shape.slow));
-  const float error = recognise(shape, weightsOf(call(1, "the weights"), shape), call(2, "the sequence").floats(), iterations,
-                                {slow.Data(), slow.ElementLength()});
+  const float error = recognise(shape, weightsOf(call(1, "the weights"), shape), call(2, "the sequence").floats(),
+                                iterations, {slow.Data(), slow.ElementLength()});
   return object(call.env, {{"slow", slow}, {"error", toJs(call.env, error)}});
 }
 

@@ -10,8 +10,10 @@ Napi::Value networkPretrain(const Call& call) {
   const auto model = modelOf(call);
   const Value given = call(2, "the settings");
   const int layer = given["layer"].integer(0, 1 << 20);
-  const PretrainSettings settings{given["patches"].integer(1, 1 << 24), given["epochs"].integer(0, 1 << 20),
-                                  given["batch"].integer(1, 1 << 16), {1, given["rate"].real(0, 10)}};
+  const PretrainSettings settings{given["patches"].integer(1, 1 << 24),
+                                  given["epochs"].integer(0, 1 << 20),
+                                  given["batch"].integer(1, 1 << 16),
+                                  {1, given["rate"].real(0, 10)}};
   const auto examples = std::make_shared<OwnedExamples>("pre-training", call(1, "the examples").examples());
   return startJob(call.env, [=] {
     return resultOf(pretrainLayer(model->network, layer, examples->views(), settings, model->random));
@@ -64,7 +66,8 @@ Napi::Value contrastiveResume(const Call& call) {
 Napi::Value classifierStart(const Call& call) {
   const auto model = modelOf(call);
   const Value given = call(3, "the settings");
-  const ClassifierSettings settings{given["stride"].integer(1, 1 << 10), given["batch"].integer(1, 1 << 16), given["threads"].integer(1, 256)};
+  const ClassifierSettings settings{given["stride"].integer(1, 1 << 10), given["batch"].integer(1, 1 << 16),
+                                    given["threads"].integer(1, 256)};
   const int heldOut = given["heldOut"].integer(0, 1 << 20);
   const Examples spectrograms = call(1, "the spectrograms").examples();
   model->classifier.emplace(model->network, spectrograms, call(2, "the labels").integers(), heldOut, settings);
@@ -75,10 +78,13 @@ Napi::Value classifierEpoch(const Call& call) {
   const auto model = modelOf(call);
   const float rate = call(1, "the rate").real(0, 1);
   return startJob(call.env, [=]() -> Finish {
-    const Score training = started(model->classifier).learn(rate, model->random), validation = started(model->classifier).validate();
+    const Score training = started(model->classifier).learn(rate, model->random),
+                validation = started(model->classifier).validate();
     return [=](Napi::Env env) {
-      return object(env, {{"loss", toJs(env, training.loss)}, {"accuracy", toJs(env, training.accuracy)},
-                          {"validationLoss", toJs(env, validation.loss)}, {"validationAccuracy", toJs(env, validation.accuracy)}});
+      return object(env, {{"loss", toJs(env, training.loss)},
+                          {"accuracy", toJs(env, training.accuracy)},
+                          {"validationLoss", toJs(env, validation.loss)},
+                          {"validationAccuracy", toJs(env, validation.accuracy)}});
     };
   });
 }

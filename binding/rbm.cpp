@@ -8,7 +8,8 @@ namespace pinna::binding {
 namespace {
 
 RbmShape readShape(const Value& value) {
-  return {value["visible"].integer(1, 1 << 14), value["hidden"].integer(1, 1 << 14), value["units"].choice({"bernoulli", "gaussian"}) == 1};
+  return {value["visible"].integer(1, 1 << 14), value["hidden"].integer(1, 1 << 14),
+          value["units"].choice({"bernoulli", "gaussian"}) == 1};
 }
 
 struct RbmLearner {
@@ -28,7 +29,8 @@ Napi::Value newRbmLearner(const Call& call) {
   const int batch = given["batch"].integer(1, 1 << 14);
   const uint32_t seed = given["seed"].seed();
   const ConstFloats parameters = call(1, "the parameters").exactly(shape.parameterCount());
-  const Napi::Value handle = newHandle<RbmLearner>(call.env, shape, batch, call(2, "the data").floats(shape.visible, 1), settings, seed);
+  const Napi::Value handle =
+      newHandle<RbmLearner>(call.env, shape, batch, call(2, "the data").floats(shape.visible, 1), settings, seed);
   copy(parameters, lease<RbmLearner>({handle, "the learner"})->rbm.parameters().data);
   return handle;
 }
@@ -38,12 +40,15 @@ Napi::Value rbmLearn(const Call& call) {
   const int epochs = call(1, "the epochs").integer(1, 1 << 30);
   return startJob(call.env, [=] {
     double error = 0;
-    for (int epoch = 0; epoch < epochs; epoch++) error = learner->rbm.learn(learner->rows.views()[0], learner->settings, learner->random);
+    for (int epoch = 0; epoch < epochs; epoch++)
+      error = learner->rbm.learn(learner->rows.views()[0], learner->settings, learner->random);
     return resultOf(error);
   });
 }
 
-Napi::Value rbmLearned(const Call& call) { return toJs(call.env, lease<RbmLearner>(call(0, "the learner"))->rbm.parameters()); }
+Napi::Value rbmLearned(const Call& call) {
+  return toJs(call.env, lease<RbmLearner>(call(0, "the learner"))->rbm.parameters());
+}
 
 Napi::Value rbmApply(const Call& call) {
   enum { kHidden, kReconstruction, kFreeEnergy };
@@ -54,7 +59,9 @@ Napi::Value rbmApply(const Call& call) {
   Rbm rbm(shape, 48);
   copy(call(1, "the parameters").exactly(shape.parameterCount()), rbm.parameters().data);
   require(rows <= (size_t{1} << 28) / shape.hidden, "the data has too many rows");
-  Napi::Float32Array result = newFloats(call.env, wanted == kHidden ? rows * shape.hidden : wanted == kReconstruction ? data.size : rows);
+  Napi::Float32Array result = newFloats(call.env, wanted == kHidden           ? rows * shape.hidden
+                                                  : wanted == kReconstruction ? data.size
+                                                                              : rows);
   if (wanted == kHidden) rbm.hiddenMeans(data, result.Data());
   if (wanted == kReconstruction) rbm.reconstruct(data, result.Data());
   if (wanted == kFreeEnergy) rbm.freeEnergy(data, result.Data());

@@ -19,7 +19,9 @@ std::string range(const char* kind, double low, double high) {
 
 }  // namespace
 
-void Value::refuse(const std::string& expected) const { throw Error("invalid-argument", name_ + " must be " + expected); }
+void Value::refuse(const std::string& expected) const {
+  throw Error("invalid-argument", name_ + " must be " + expected);
+}
 
 Value Value::operator[](const char* key) const {
   if (!value_.IsObject()) refuse("an object");
@@ -57,7 +59,8 @@ int Value::choice(std::initializer_list<const char*> choices) const {
 }
 
 std::vector<Value> Value::list() const {
-  if (!value_.IsArray() || value_.As<Napi::Array>().Length() > kMostItems) refuse("an array of at most a million items");
+  if (!value_.IsArray() || value_.As<Napi::Array>().Length() > kMostItems)
+    refuse("an array of at most a million items");
   const auto array = value_.As<Napi::Array>();
   std::vector<Value> items;
   for (uint32_t i = 0, length = array.Length(); i < length; i++) items.emplace_back(array.Get(i), "each of " + name_);
@@ -69,7 +72,8 @@ Span<T> Value::view(napi_typedarray_type type, const char* expected) const {
   napi_typedarray_type actual{};
   size_t size = 0;
   void* data = nullptr;
-  const bool typed = value_.IsTypedArray() && napi_get_typedarray_info(value_.Env(), value_, &actual, &size, &data, nullptr, nullptr) == napi_ok;
+  const bool typed = value_.IsTypedArray() &&
+                     napi_get_typedarray_info(value_.Env(), value_, &actual, &size, &data, nullptr, nullptr) == napi_ok;
   if (!typed || actual != type) refuse(expected);
   if (size > kMostValues) refuse("at most 2^28 values long");
   return {static_cast<T*>(data), size};

@@ -19,7 +19,9 @@ class Value {
 
   Value operator[](const char* key) const;
   bool given() const { return !value_.IsUndefined(); }
-  bool is(napi_typedarray_type type) const { return value_.IsTypedArray() && value_.As<Napi::TypedArray>().TypedArrayType() == type; }
+  bool is(napi_typedarray_type type) const {
+    return value_.IsTypedArray() && value_.As<Napi::TypedArray>().TypedArrayType() == type;
+  }
   bool flag() const;
   double number(double low, double high) const;
   float real(double low, double high) const { return static_cast<float>(number(low, high)); }

@@ -7,10 +7,20 @@ import { build } from "esbuild";
 /** Bundled, since they are on every command's way and most of their code is never used. */
 const INCLUDED = ["commander", "valibot"];
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const forNode = { bundle: true, platform: "node", target: "node20", external: Object.keys(dependencies).filter((name) => !INCLUDED.includes(name)) };
+const forNode = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  external: Object.keys(dependencies).filter((name) => !INCLUDED.includes(name)),
+};
 
 function licences(...names) {
-  return names.map((name) => `/* Includes ${name}.\n${readFileSync(`node_modules/${name}/LICENSE${name === "valibot" ? ".md" : ""}`, "utf8").replaceAll("©", "(c)")}*/`).join("\n");
+  return names
+    .map(
+      (name) =>
+        `/* Includes ${name}.\n${readFileSync(`node_modules/${name}/LICENSE${name === "valibot" ? ".md" : ""}`, "utf8").replaceAll("©", "(c)")}*/`,
+    )
+    .join("\n");
 }
 
 rmSync("dist", { recursive: true, force: true });
@@ -29,7 +39,9 @@ await build({
   format: "cjs",
   minifyWhitespace: true,
   define: { "import.meta.url": "ownUrl" },
-  banner: { js: `"use strict";\n${licences(...INCLUDED)}\nconst ownUrl = require("node:url").pathToFileURL(__filename);` },
+  banner: {
+    js: `"use strict";\n${licences(...INCLUDED)}\nconst ownUrl = require("node:url").pathToFileURL(__filename);`,
+  },
 });
 await build({
   entryPoints: ["app.tsx", "style.css", "index.html"].map((name) => `src/service/dashboard/${name}`),

@@ -5,8 +5,20 @@ import { dirname, join, relative } from "node:path";
 const TREES = [
   {
     root: "src",
-    floors: [["errors.ts"], ["limits.ts", "schema.ts", "text.ts"], ["engine"], ["audio", "synth", "board"], ["learning"], ["recognisers", "store"], ["runtime"], ["pinna.ts"], ["service", "evaluation", "card"], ["cli", "index.ts"]],
-    imports: (path, text) => [...text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)].map(([, target]) => join(dirname(path), target)),
+    floors: [
+      ["errors.ts"],
+      ["limits.ts", "schema.ts", "text.ts"],
+      ["engine"],
+      ["audio", "synth", "board"],
+      ["learning"],
+      ["recognisers", "store"],
+      ["runtime"],
+      ["pinna.ts"],
+      ["service", "evaluation", "card"],
+      ["cli", "index.ts"],
+    ],
+    imports: (path, text) =>
+      [...text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)].map(([, target]) => join(dirname(path), target)),
   },
   {
     root: "native",
@@ -19,12 +31,15 @@ const faults = [];
 for (const { root, floors, imports } of TREES) {
   const roomOf = (path) => relative(root, path).split("/")[0];
   const floorOf = (path) => floors.findIndex((rooms) => rooms.includes(roomOf(path)));
-  const files = readdirSync(root, { recursive: true }).filter((name) => /\.(tsx?|cpp|h)$/.test(name)).map((name) => join(root, name));
+  const files = readdirSync(root, { recursive: true })
+    .filter((name) => /\.(tsx?|cpp|h)$/.test(name))
+    .map((name) => join(root, name));
   const graph = new Map(files.map((path) => [path, imports(path, readFileSync(path, "utf8"))]));
   for (const [path, targets] of graph) {
     if (floorOf(path) < 0) faults.push(`${path} is on no floor`);
     for (const target of targets) {
-      if (roomOf(target) !== roomOf(path) && !(floorOf(target) >= 0 && floorOf(target) < floorOf(path))) faults.push(`${path} may not import ${target}`);
+      if (roomOf(target) !== roomOf(path) && !(floorOf(target) >= 0 && floorOf(target) < floorOf(path)))
+        faults.push(`${path} may not import ${target}`);
     }
   }
   const cleared = new Set();

@@ -23,6 +23,9 @@ const { out, checkpoint, width, seed, steps, pairs, sources, threads } = program
 
 native().setMemoryBudget(2 ** 32);
 const watching = { signal: interruption(), onProgress: progressDisplay() };
-const network = await trainEncoder({ network: encoderNetwork(width), seed, steps, pairs }, { ...watching, checkpoint, threads });
+const network = await trainEncoder(
+  { network: encoderNetwork(width), seed, steps, pairs },
+  { ...watching, checkpoint, threads },
+);
 writeFileSync(out, encoderFile(await fitProjection(width, network, sources, watching)));
 console.log(`Wrote ${out}`);

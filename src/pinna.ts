@@ -10,11 +10,23 @@ import { messageOf, PinnaError } from "./errors.ts";
 import { learnerOf, type ModelName } from "./recognisers/models.ts";
 import { type Answer, Knowledge, type Learned } from "./runtime/knowledge.ts";
 import { reportOn, type TeachReport, takesOf } from "./runtime/lessons.ts";
-import { Listener, type ListenEvent, type SoundEvent } from "./runtime/listener.ts";
+import { type ListenEvent, Listener, type SoundEvent } from "./runtime/listener.ts";
 import { checked, numberWithin, wholeNumber } from "./schema.ts";
 import type { KeptTake } from "./store/edits.ts";
 import { cleanLabel } from "./store/label.ts";
-import { clipNamed, clipsOf, IGNORED, liveClips, onlySounds, renamed, soundNamed, soundsOf, type TaughtSound, withoutClips } from "./store/manifest.ts";
+import {
+  clipNamed,
+  clipsOf,
+  IGNORED,
+  liveClips,
+  type Manifest,
+  onlySounds,
+  renamed,
+  soundNamed,
+  soundsOf,
+  type TaughtSound,
+  withoutClips,
+} from "./store/manifest.ts";
 import { defaultStore, type Edit, Store } from "./store/store.ts";
 
 export interface PinnaOptions {
@@ -63,8 +75,17 @@ export class Pinna {
     this.sensitivity = options.sensitivity ?? this.#sensitivity;
     this.#warn = options.onWarning ?? ((message) => process.emitWarning(message, "PinnaWarning"));
     this.store = new Store(options.store || defaultStore(), this.#warn);
-    const threads = checked(wholeNumber(1, 64), options.threads ?? Math.min(this.board.threads, availableParallelism()), "threads");
-    this.knowledge = new Knowledge(this.store, { model: options.model ?? "fused", settings: options.settings, threads, warn: this.#warn });
+    const threads = checked(
+      wholeNumber(1, 64),
+      options.threads ?? Math.min(this.board.threads, availableParallelism()),
+      "threads",
+    );
+    this.knowledge = new Knowledge(this.store, {
+      model: options.model ?? "fused",
+      settings: options.settings,
+      threads,
+      warn: this.#warn,
+    });
   }
 
   /** Writes nothing until something is taught. The board's memory budget applies to the whole process. */
@@ -122,11 +143,15 @@ export class Pinna {
 
   /** What `listen` gives, with the ends of ongoing sounds and the microphone's status as well. */
   async *events({ input, device, signal }: ListenOptions = {}): AsyncGenerator<ListenEvent> {
-    const listener = new Listener((excerpt, odds) => this.knowledge.answer(excerpt, this.#sensitivity, odds), input === undefined);
+    const listener = new Listener(
+      (excerpt, odds) => this.knowledge.answer(excerpt, this.#sensitivity, odds),
+      input === undefined,
+    );
     const following = this.follow();
     try {
       await this.knowledge.refresh({ signal });
-      if (input === undefined) return yield* (await import("./runtime/live.ts")).liveEvents(listener, { device, signal });
+      if (input === undefined)
+        return yield* (await import("./runtime/live.ts")).liveEvents(listener, { device, signal });
       for await (const block of decode(input, this.#reading({ signal }))) {
         for (const { event } of listener.push(block)) yield event;
         release(block);
@@ -160,13 +185,19 @@ export class Pinna {
 
   /** Deletes single examples, each given by its id or the start of it. */
   async forgetExamples(ids: string[]): Promise<void> {
-    await this.change(async (manifest) => withoutClips(manifest, ids.map((id) => clipNamed(manifest, id).id)));
+    await this.change(async (manifest) =>
+      withoutClips(
+        manifest,
+        ids.map((id) => clipNamed(manifest, id).id),
+      ),
+    );
   }
 
   /** Writes the whole store, or only some sounds, to one file. Returns the number of examples. */
   async export(path: string, labels?: string[]): Promise<number> {
     const manifest = labels ? onlySounds(this.store.read(), labels.map(cleanLabel)) : this.store.read();
-    if (liveClips(manifest).length === 0) throw new PinnaError("nothing-taught", `${this.store.folder} holds nothing to export`);
+    if (liveClips(manifest).length === 0)
+      throw new PinnaError("nothing-taught", `${this.store.folder} holds nothing to export`);
     await (await import("./store/bundle.ts")).writeBundle(this.store, manifest, path);
     return liveClips(manifest).length;
   }
@@ -191,8 +222,11 @@ export class Pinna {
   change(edit: Edit, watching: Watching = {}): Promise<Learned> {
     return this.knowledge.inTurn(async () => {
       let learned: Learned = { labels: [] };
+      const prepare = async (proposed: Manifest): Promise<void> => {
+        learned = await this.knowledge.learn(proposed, watching);
+      };
       try {
-        const manifest = await this.store.change(edit, async (proposed) => void (learned = await this.knowledge.learn(proposed, watching)), watching.signal);
+        const manifest = await this.store.change(edit, prepare, watching.signal);
         this.knowledge.adopt(learned, manifest);
         return learned;
       } catch (error) {
@@ -210,7 +244,8 @@ export class Pinna {
       if (busy) return;
       busy = true;
       await this.knowledge.refresh({ signal: stopped.signal }).catch((error) => {
-        if (!stopped.signal.aborted && messageOf(error) !== complaint) this.#warn(`${messageOf(error)}; going on with the sounds known so far`);
+        if (!stopped.signal.aborted && messageOf(error) !== complaint)
+          this.#warn(`${messageOf(error)}; going on with the sounds known so far`);
         complaint = messageOf(error);
       });
       if (known !== this.knowledge.learned) onChange?.();
@@ -224,7 +259,10 @@ export class Pinna {
     const { addingTakes } = await import("./store/edits.ts");
     const kept: KeptTake[] = [];
     const takes = takesOf(lessons, options.split ?? false, this.#reading(options));
-    const learned = await this.change(addingTakes(takes, (take) => kept.push(take), this.#warn), options);
+    const learned = await this.change(
+      addingTakes(takes, (take) => kept.push(take), this.#warn),
+      options,
+    );
     const sizes = new Map(this.sounds().map(({ label, clips }) => [label, clips.length]));
     return reportOn(kept, learned, (label) => (label === null ? this.ignored().length : (sizes.get(label) ?? 0)));
   }

@@ -9,14 +9,24 @@ function describe(issue: v.BaseIssue<unknown>): string {
 }
 
 /** The value, if it fits the schema. Otherwise an error that names `source` and the key at fault. */
-export function checked<Output>(schema: v.GenericSchema<unknown, Output>, value: unknown, source: string, code: ErrorCode = "invalid-argument"): Output {
+export function checked<Output>(
+  schema: v.GenericSchema<unknown, Output>,
+  value: unknown,
+  source: string,
+  code: ErrorCode = "invalid-argument",
+): Output {
   const result = v.safeParse(schema, value);
   if (result.success) return result.output;
   throw new PinnaError(code, `${source}: ${result.issues.slice(0, 3).map(describe).join("; ")}`);
 }
 
 /** The same for the bytes of a JSON file, which may begin with a byte order mark. */
-export function checkedJson<Output>(schema: v.GenericSchema<unknown, Output>, bytes: Uint8Array, source: string, code: ErrorCode = "invalid-argument"): Output {
+export function checkedJson<Output>(
+  schema: v.GenericSchema<unknown, Output>,
+  bytes: Uint8Array,
+  source: string,
+  code: ErrorCode = "invalid-argument",
+): Output {
   let value: unknown;
   try {
     value = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));

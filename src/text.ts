@@ -6,14 +6,23 @@ import { codeOf, messageOf, PinnaError } from "./errors.ts";
 const QUOTED = /^["'“„‘](.*)["'”“’]$/;
 
 /** Lines of `key = value`, and comments that begin with #. A value keeps any # or = in it. Quotes around it are dropped, and an empty one counts as not given. */
-export function parseSettings(text: string, source: string, repeatable: string[] = []): Record<string, string | string[]> {
-  if (text.startsWith("{\\rtf")) throw new PinnaError("invalid-argument", `${source} was saved as rich text; in TextEdit, choose Format > Make Plain Text`);
+export function parseSettings(
+  text: string,
+  source: string,
+  repeatable: string[] = [],
+): Record<string, string | string[]> {
+  if (text.startsWith("{\\rtf"))
+    throw new PinnaError(
+      "invalid-argument",
+      `${source} was saved as rich text; in TextEdit, choose Format > Make Plain Text`,
+    );
   const settings = new Map<string, string | string[]>();
   text.split(/\r\n?|\n/).forEach((raw, index) => {
     const line = raw.trim();
     if (line === "" || line.startsWith("#")) return;
     // The line itself is never shown: it may hold a password.
-    const fault = (cause: string): PinnaError => new PinnaError("invalid-argument", `${source}, line ${index + 1}: ${cause}`);
+    const fault = (cause: string): PinnaError =>
+      new PinnaError("invalid-argument", `${source}, line ${index + 1}: ${cause}`);
     const [, name, written] = /^([\w-]+)\s*=\s*(.*)$/.exec(line) ?? [];
     if (!name) throw fault("expected key = value");
     const [key, value] = [name.toLowerCase().replaceAll("_", "-"), QUOTED.exec(written)?.[1] ?? written];
@@ -30,7 +39,10 @@ export function readText(path: string): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
   } catch (error) {
-    const cause = codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA" ? "is not UTF-8 text; save it as UTF-8" : `cannot be read: ${messageOf(error)}`;
+    const cause =
+      codeOf(error) === "ERR_ENCODING_INVALID_ENCODED_DATA"
+        ? "is not UTF-8 text; save it as UTF-8"
+        : `cannot be read: ${messageOf(error)}`;
     throw new PinnaError("invalid-argument", `${path} ${cause}`);
   }
 }

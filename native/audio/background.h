@@ -42,7 +42,7 @@ struct Stretch {
 constexpr int kLeadFrames = 3, kTailFrames = 6;
 
 /// The salience that counts as part of a sound that peaks at `peak`: beside a clear sound, blips do not.
-inline float strongSalience(float peak) { return std::clamp(0.2F * peak, 0.25F, 1.5F); }
+inline float strongSalience(float peak) { return std::clamp(0.2F * peak, 0.25F, 2.0F); }
 
 /// From the first strong frame to the last, and outward while the sound is sustained. Empty if none is strong.
 Stretch salientStretch(ConstFloats saliences);

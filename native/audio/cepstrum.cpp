@@ -10,7 +10,8 @@ void cepstra(ConstFloats levels, float* coefficients) {
     std::vector<float> cosines;
     for (int band = 0; band < kBands; band++) {
       for (int k = 0; k < kCepstra; k++) {
-        cosines.push_back(static_cast<float>(std::sqrt((k == 0 ? 1.0 : 2.0) / kBands) * std::cos(kPi * k * (band + 0.5) / kBands)));
+        cosines.push_back(
+            static_cast<float>(std::sqrt((k == 0 ? 1.0 : 2.0) / kBands) * std::cos(kPi * k * (band + 0.5) / kBands)));
       }
     }
     return cosines;

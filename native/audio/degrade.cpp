@@ -90,7 +90,8 @@ Floats degrade(ConstFloats power, const Conditions& conditions, ConstFloats nois
   Bands estimate{};
   const int heardBefore = 30 + random.below(70);
   for (int i = 0; i < heardBefore; i++) kernels().addScaled(estimate.data(), nextNoise(), 1, kBands);
-  const float gain = mean * fromDecibels(-conditions.snr) * static_cast<float>(heardBefore) / (sumOf(estimate.data()) + kSilence);
+  const float gain =
+      mean * fromDecibels(-conditions.snr) * static_cast<float>(heardBefore) / (sumOf(estimate.data()) + kSilence);
   for (int band = 0; band < kBands; band++) background[band] = estimate[band] * gain / static_cast<float>(heardBefore);
 
   const float faintest = peak * fromDecibels(-conditions.depth);

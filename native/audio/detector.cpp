@@ -11,6 +11,7 @@ constexpr int kWarmUp = 32;
 constexpr int kLongestPause = 52;
 constexpr int kReportAfter = 180;  // with the microphone's own delay, just under 2 s
 constexpr int kClick = 6;
+constexpr int kShortEdge = 40;
 constexpr int kLookBack = 8;       // searched before an onset
 constexpr int kDrop = 20;          // this long well under the background means that a motor has stopped
 constexpr int kSteady = 60;        // this long without a swing means that one has started
@@ -18,9 +19,9 @@ constexpr int kLongestHold = 800;  // then even an unsteady sound joins the back
 constexpr float kMemory = 200;
 
 // In nepers of excess.
-constexpr float kDropNepers = 0.4F, kFaintEdgeNepers = 0.19F;
+constexpr float kDropNepers = 0.4F, kShortEdgeNepers = 0.17F, kLongEdgeNepers = 0.5F;
 // In salience.
-constexpr float kOnset = 0.35F;
+constexpr float kOnset = 0.45F;
 constexpr float kFaint = 1;         // the background learns from sounds that peak under this
 constexpr float kShapeless = 0.5F;  // an ongoing sound that this much sustains hardly stands out
 
@@ -40,10 +41,12 @@ Detector::Detector()
 }
 
 void Detector::push(ConstFloats frames) {
-  require(!finished_ && received_ - cursor_ <= 1 && frames.size <= size_t{kMostPushed} * kBands, "the detector is full");
+  require(!finished_ && received_ - cursor_ <= 1 && frames.size <= size_t{kMostPushed} * kBands,
+          "the detector is full");
   for (size_t at = 0; at < frames.size; at += kBands, received_++) {
     float* cells = power_.row(slot(received_), kBands);
-    for (int band = 0; band < kBands; band++) cells[band] = frames[at + band] < 1e20F ? std::max(0.0F, frames[at + band]) : 0;
+    for (int band = 0; band < kBands; band++)
+      cells[band] = frames[at + band] < 1e20F ? std::max(0.0F, frames[at + band]) : 0;
     // The newest frame stands in for its own successor until that comes.
     for (int64_t frame = std::max<int64_t>(0, received_ - 1); frame <= received_; frame++) {
       levels_[slot(frame)] = smoothedLevels(power(std::max<int64_t>(0, frame - 1)), power(frame), cells);
@@ -57,13 +60,15 @@ Background Detector::fit(int64_t first, int64_t end) const {
   return background;
 }
 
-/// The quietest stretch from `first` up to the cursor that is this far above the background and swings no more than this.
+/// The quietest stretch from `first` up to the cursor that is this far above the background and swings no more than
+/// this.
 std::optional<Background> Detector::quietest(int64_t first, float leastExcess, float mostSwing) const {
   std::optional<Background> found;
   float least = INFINITY;
   for (int64_t at = first; at + kWarmUp <= cursor_; at += 4) {
     float excess = 0;
-    for (int64_t frame = at; frame < at + kWarmUp; frame++) excess += background_.excess(levels_[slot(frame)]) / kWarmUp;
+    for (int64_t frame = at; frame < at + kWarmUp; frame++)
+      excess += background_.excess(levels_[slot(frame)]) / kWarmUp;
     if (excess < leastExcess || excess > least) continue;
     const Background candidate = fit(at, at + kWarmUp);
     if (candidate.swing() > mostSwing) continue;
@@ -125,7 +130,9 @@ std::optional<Detection> Detector::follow(int64_t frame) {
   if (length <= kLookBack) return {};
   const Stretch sound = salientStretch(saliences_.slice(0, length));
   const bool over = length - sound.end >= kLongestPause || (finished_ && cursor_ == received_);
-  const auto stopsWith = [&](const Ongoing& other) { return std::abs(other.lastActive - (onset_ + sound.end)) < kClick; };
+  const auto stopsWith = [&](const Ongoing& other) {
+    return std::abs(other.lastActive - (onset_ + sound.end)) < kClick;
+  };
   // The click with which a tone stops belongs to that tone.
   const bool click = over && sound.length() < 2 * kClick && std::any_of(ongoing_.begin(), ongoing_.end(), stopsWith);
   if (sound.length() == 0 || click) {
@@ -140,7 +147,10 @@ std::optional<Detection> Detector::follow(int64_t frame) {
 std::optional<Detection> Detector::report(Stretch sound, bool over) {
   const int64_t clear = onset_ + sound.first, end = onset_ + sound.end;
   const int available = static_cast<int>(clear - std::max(floor_, cursor_ - kLongestKept));
-  const int64_t first = clear - faintEdge(available, kFaintEdgeNepers, [&](int away) { return background_.excess(levels_[slot(clear - 1 - away)]); });
+  const auto excess = [&](int away) { return background_.excess(levels_[slot(clear - 1 - away)]); };
+  // The noise swells now and then too, so a long faint beginning has to be louder than a short one.
+  const int64_t first = clear - std::max(faintEdge(std::min(available, kShortEdge), kShortEdgeNepers, excess),
+                                         faintEdge(available, kLongEdgeNepers, excess));
   const float peak = peakOf(saliences_.slice(sound.first, sound.length()));
   heardOver_ = background_.power();
   const Heard heard = gather(std::max<int64_t>(0, first - kLeadFrames), std::min(cursor_, end + kTailFrames));

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kSeedFrames = 20;
 constexpr float kFaintEdgeNepers = 0.13F;
-constexpr float kQuiet = 0.25F;  // in salience
+constexpr float kQuiet = 0.25F;           // in salience
 constexpr float kDigitalSilence = 1e-9F;  // of the loudest frame's power
 
 /// Drops the frames at either end whose power is under `share` of the loudest's.
@@ -43,8 +43,10 @@ class Clip {
       Stretch salient = salientStretch(saliences_);
       if (showsBackground(salient, background)) {
         sound = salient;
-        sound.first -= faintEdge(salient.first - live_.first, kFaintEdgeNepers, [&](int away) { return background.excess(levels_[salient.first - 1 - away]); });
-        sound.end += faintEdge(live_.end - salient.end, kFaintEdgeNepers, [&](int away) { return background.excess(levels_[salient.end + away]); });
+        sound.first -= faintEdge(salient.first - live_.first, kFaintEdgeNepers,
+                                 [&](int away) { return background.excess(levels_[salient.first - 1 - away]); });
+        sound.end += faintEdge(live_.end - salient.end, kFaintEdgeNepers,
+                               [&](int away) { return background.excess(levels_[salient.end + away]); });
         found.background = background.power();
         found.salience = peakOf(saliences_);
       }

@@ -30,7 +30,8 @@ void mask(const Heard& heard, Floats masked) {
     const float* now = heard.power.row(frame, kBands);
     const float* after = heard.power.row(std::min(frame + 1, last), kBands);
     std::array<float, kBands + 2> ratios{};
-    for (int band = 0; band < kBands; band++) ratios[band + 1] = (before[band] + now[band] + after[band]) * inverse[band];
+    for (int band = 0; band < kBands; band++)
+      ratios[band + 1] = (before[band] + now[band] + after[band]) * inverse[band];
     ratios.front() = ratios[1];
     ratios.back() = ratios[kBands];
     float* out = masked.row(frame, kBands);

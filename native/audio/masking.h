@@ -11,7 +11,7 @@ constexpr float kPictureDecibels = 60;
 
 /// A stretch of mel power and the steady noise that it was heard over.
 struct Heard {
-  ConstFloats power;       // [frames × kBands]
+  ConstFloats power;        // [frames × kBands]
   const float* background;  // [kBands]
 
   int frames() const { return static_cast<int>(power.size / kBands); }

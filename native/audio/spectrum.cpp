@@ -35,7 +35,8 @@ class Tables {
  public:
   Tables(int bands, double (*response)(int, double), int windowSize, double pedestal) {
     for (int n = 0; n < windowSize; n++) {
-      window_.at((kFftSize - windowSize) / 2 + n) = static_cast<float>(pedestal - (1 - pedestal) * std::cos(2 * kPi * n / windowSize));
+      window_.at((kFftSize - windowSize) / 2 + n) =
+          static_cast<float>(pedestal - (1 - pedestal) * std::cos(2 * kPi * n / windowSize));
     }
     for (int k = 0; k < kFftBins; k++) {
       cosine_.at(k) = static_cast<float>(std::cos(2 * kPi * k / kFftSize));
@@ -55,7 +56,8 @@ class Tables {
   }
 
   SpectrumPlan plan() const {
-    return {window_.data(), cosine_.data(), sine_.data(), kHop, static_cast<int>(first_.size()), first_.data(), count_.data(), weights_.data()};
+    return {window_.data(), cosine_.data(), sine_.data(),   kHop, static_cast<int>(first_.size()),
+            first_.data(),  count_.data(),  weights_.data()};
   }
 
  private:

@@ -72,7 +72,8 @@ void AuditoryStatistics::measure(ConstFloats levels, float* statistics) {
   float total = 0;
   for (size_t t = 0; t < frames; t++) {
     // Level 0.5 lies 30 dB under the peak.
-    total += weights_[t] = 1e-4F + std::max(0.0F, *std::max_element(levels.row(t, kBands), levels.row(t + 1, kBands)) - 0.5F);
+    total += weights_[t] =
+        1e-4F + std::max(0.0F, *std::max_element(levels.row(t, kBands), levels.row(t + 1, kBands)) - 0.5F);
   }
   for (size_t t = 0; t < frames; t++) weights_[t] /= total;
   std::fill_n(statistics, kSize, 0.0F);
@@ -112,7 +113,8 @@ void AuditoryStatistics::measureModulations(ConstFloats levels, float* statistic
   for (int t = 0; t < frames; t += kFrameStride) {
     float weight = 0;
     for (int near = t; near < std::min(frames, t + kFrameStride); near++) weight += weights_[near];
-    multiply({temporal.data(), 2 * kRates, kTaps}, ripples_.row(std::min(t + 1, frames - 1), kWidth), kWidth, responses.data());
+    multiply({temporal.data(), 2 * kRates, kTaps}, ripples_.row(std::min(t + 1, frames - 1), kWidth), kWidth,
+             responses.data());
     k.magnitude(responses.data(), responses.data() + kPart, kPart);
     for (size_t rate = 0; rate < kRates; rate++) {
       float* response = responses.data() + rate * kWidth;

@@ -29,7 +29,8 @@ Converter::Converter(int rate, int channels) : rate_(rate) {
 
 // A channel that is wired the wrong way round would cancel the others, so it is turned over.
 float Converter::mix(const float* frame) {
-  const float follow = kTurn * kDcCornerHz / static_cast<float>(rate_), recent = 1 / (kPolaritySeconds * static_cast<float>(rate_));
+  const float follow = kTurn * kDcCornerHz / static_cast<float>(rate_),
+              recent = 1 / (kPolaritySeconds * static_cast<float>(rate_));
   float sum = 0;
   for (size_t index = 0; index < channels_.size(); index++) {
     Channel& channel = channels_[index];
@@ -39,7 +40,8 @@ float Converter::mix(const float* frame) {
       channel.power += recent * (sample * sample - channel.power);
       channel.mixPower += recent * (sum * sum - channel.mixPower);
       channel.correlation += recent * (sum * sample - channel.correlation);
-      if (channel.sign * channel.correlation < -0.5F * std::sqrt(channel.power) * std::sqrt(channel.mixPower)) channel.sign *= -1;
+      if (channel.sign * channel.correlation < -0.5F * std::sqrt(channel.power) * std::sqrt(channel.mixPower))
+        channel.sign *= -1;
     }
     sum += channel.sign * sample;
   }
@@ -48,7 +50,8 @@ float Converter::mix(const float* frame) {
 
 void Converter::process(ConstFloats frames, std::vector<float>& out) {
   if (frames.size == 0) return;
-  for (size_t index = 0; index < channels_.size() && !started_; index++) channels_[index].offset = finite(frames[index]);
+  for (size_t index = 0; index < channels_.size() && !started_; index++)
+    channels_[index].offset = finite(frames[index]);
   started_ = true;
   mono_.resize(frames.size / channels_.size());
   for (size_t i = 0; i < mono_.size(); i++) mono_[i] = mix(frames.row(i, channels_.size()));

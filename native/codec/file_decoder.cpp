@@ -19,7 +19,8 @@ FileDecoder::FileDecoder(int descriptor) : file_(sf_open_fd(dup(descriptor), SFM
 std::vector<float> FileDecoder::read() {
   std::vector<float> samples;
   while (samples.empty() && !ended_) {
-    const sf_count_t frames = sf_readf_float(file_.get(), block_.data(), static_cast<sf_count_t>(block_.size()) / info_.channels);
+    const sf_count_t frames =
+        sf_readf_float(file_.get(), block_.data(), static_cast<sf_count_t>(block_.size()) / info_.channels);
     const ConstFloats values(block_.data(), frames * info_.channels);
     for (size_t i = 0; i < values.size; i += info_.channels) squares_ += static_cast<double>(values[i]) * values[i];
     frames_ += frames;
@@ -35,8 +36,11 @@ bool FileDecoder::cutShort() const {
   sf_command(file_.get(), SFC_GET_LOG_INFO, buffer.data(), buffer.size());
   const std::string_view log = buffer.data();
   const int64_t declared = declaredBytes(file_.get());
-  if (!isPlaceholder(declared)) return log.find(" : " + std::to_string(declared + (log.find("SSND") == log.npos ? 0 : 8)) + " (should be") != log.npos;
-  if ((info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG) return log.find("end-of-stream") != log.npos || log.find("End-Of-Stream") != log.npos;
+  if (!isPlaceholder(declared))
+    return log.find(" : " + std::to_string(declared + (log.find("SSND") == log.npos ? 0 : 8)) + " (should be") !=
+           log.npos;
+  if ((info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG)
+    return log.find("end-of-stream") != log.npos || log.find("End-Of-Stream") != log.npos;
   // An MP3's length may be an estimate.
   const bool estimated = (info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG;
   return info_.frames != SF_COUNT_MAX && frames_ < info_.frames - (estimated ? info_.frames / 10 : 0);

@@ -49,7 +49,8 @@ int64_t declaredBytes(SNDFILE* file) {
     SF_CHUNK_INFO chunk{};
     chunk.id_size = id.copy(chunk.id, id.size());
     const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(file, &chunk);
-    if (found != nullptr && sf_get_chunk_size(found, &chunk) == 0) return int64_t{chunk.datalen} - (id == "SSND" ? 8 : 0);
+    if (found != nullptr && sf_get_chunk_size(found, &chunk) == 0)
+      return int64_t{chunk.datalen} - (id == "SSND" ? 8 : 0);
   }
   return -1;
 }

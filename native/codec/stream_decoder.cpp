@@ -37,14 +37,16 @@ void StreamDecoder::readHeader() {
   const SoundFile header = pending_.open(SFM_READ, info);
   // libsndfile leaves the cursor on the first sample. Until that has come, the header may be incomplete.
   const sf_count_t first = pending_.at;
-  if (!header || first >= static_cast<sf_count_t>(bytes.size()) || first < 8 || bytes.substr(first - 8, 4) != "data") return;
+  if (!header || first >= static_cast<sf_count_t>(bytes.size()) || first < 8 || bytes.substr(first - 8, 4) != "data")
+    return;
   state_ = sampleBytes(info.format) > 0 ? State::kSamples : State::kUnsuitable;
   if (state_ != State::kSamples) return;
 
   converter_.emplace(info.samplerate, info.channels);
   channels_ = info.channels;
   frameBytes_ = channels_ * sampleBytes(info.format);
-  if (const int64_t declared = declaredBytes(header.get()); !isPlaceholder(declared)) left_ = declared / frameBytes_ * frameBytes_;
+  if (const int64_t declared = declaredBytes(header.get()); !isPlaceholder(declared))
+    left_ = declared / frameBytes_ * frameBytes_;
   const int endian = bytes.substr(0, 4) == "RIFX" ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE;
   info.format = SF_FORMAT_RAW | (info.format & SF_FORMAT_SUBMASK) | endian;
   pending_.bytes.erase(pending_.bytes.begin(), pending_.bytes.begin() + static_cast<ptrdiff_t>(first));

@@ -7,9 +7,11 @@ namespace pinna {
 Examples patchesOf(const Network& network, ConstFloats spectrogram, int stride) {
   const Shape shape = network.input();
   const size_t width = shape.size() / shape.frames;
-  require(spectrogram.size % width == 0 && spectrogram.size >= shape.size(), "a spectrogram must be whole frames, and at least one patch long");
+  require(spectrogram.size % width == 0 && spectrogram.size >= shape.size(),
+          "a spectrogram must be whole frames, and at least one patch long");
   Examples patches;
-  for (size_t at = 0; at + shape.size() <= spectrogram.size; at += stride * width) patches.push_back(spectrogram.slice(at, shape.size()));
+  for (size_t at = 0; at + shape.size() <= spectrogram.size; at += stride * width)
+    patches.push_back(spectrogram.slice(at, shape.size()));
   return patches;
 }
 
@@ -27,7 +29,8 @@ ClassifierTrainer::ClassifierTrainer(Network& network, const Examples& spectrogr
       classes_(static_cast<int>(network.output().size())),
       spectrograms_("the training patches", spectrograms),
       passes_(Shards::kCount, Pass(network)) {
-  require(labels.size == spectrograms.size() && heldOut < labels.size, "every spectrogram needs a label, and one must be left to train on");
+  require(labels.size == spectrograms.size() && heldOut < labels.size,
+          "every spectrogram needs a label, and one must be left to train on");
   training_ = cut(0, labels.size - heldOut, labels);
   validation_ = cut(labels.size - heldOut, labels.size, labels);
   memory_ = Workspace("network training", [&](Plan& plan) {
@@ -38,7 +41,8 @@ ClassifierTrainer::ClassifierTrainer(Network& network, const Examples& spectrogr
   });
 }
 
-std::vector<ClassifierTrainer::Patch> ClassifierTrainer::cut(size_t first, size_t end, Span<const int32_t> labels) const {
+std::vector<ClassifierTrainer::Patch> ClassifierTrainer::cut(size_t first, size_t end,
+                                                             Span<const int32_t> labels) const {
   std::vector<Patch> patches;
   std::vector<float> counts(classes_);
   for (size_t i = first; i < end; i++) {
@@ -48,7 +52,8 @@ std::vector<ClassifierTrainer::Patch> ClassifierTrainer::cut(size_t first, size_
       counts[labels[i]]++;
     }
   }
-  const auto present = static_cast<float>(std::count_if(counts.begin(), counts.end(), [](float count) { return count > 0; }));
+  const auto present =
+      static_cast<float>(std::count_if(counts.begin(), counts.end(), [](float count) { return count > 0; }));
   for (Patch& patch : patches) patch.weight = 1 / (present * counts[patch.label]);
   return patches;
 }

@@ -18,16 +18,35 @@ size_t paddedAt(const Layer& layer, int frame) {
 
 void convolve(const Layer& layer, const LayerState& state, const float* parameters) {
   const float* weights = parameters + layer.offset;
-  kernels().multiply({layer.output(state.frames).cells(), layer.maps, layer.taps(), state.input, {0, state.cells.data},
-                      {0, state.taps.data}, weights, layer.maps, state.output.data, {layer.maps}, false,
-                      weights + layer.weightCount(), layer.rectify});
+  kernels().multiply({layer.output(state.frames).cells(),
+                      layer.maps,
+                      layer.taps(),
+                      state.input,
+                      {0, state.cells.data},
+                      {0, state.taps.data},
+                      weights,
+                      layer.maps,
+                      state.output.data,
+                      {layer.maps},
+                      false,
+                      weights + layer.weightCount(),
+                      layer.rectify});
 }
 
 void convolveBackward(const Layer& layer, const LayerState& state, const LayerGradients& gradients) {
   const int cells = layer.output(state.frames).cells();
   float* weights = gradients.parameters + layer.offset;
-  kernels().multiply({layer.taps(), layer.maps, cells, state.input, {0, state.taps.data}, {0, state.cells.data},
-                      gradients.output, layer.maps, weights, {layer.maps}, true});
+  kernels().multiply({layer.taps(),
+                      layer.maps,
+                      cells,
+                      state.input,
+                      {0, state.taps.data},
+                      {0, state.cells.data},
+                      gradients.output,
+                      layer.maps,
+                      weights,
+                      {layer.maps},
+                      true});
   addRows(gradients.output, cells, layer.maps, 1, weights + layer.weightCount());
   if (gradients.input == nullptr) return;
 
@@ -35,9 +54,17 @@ void convolveBackward(const Layer& layer, const LayerState& state, const LayerGr
   const Shape padded = layer.padded(state.frames);
   std::fill_n(gradients.input, padded.size(), 0.0F);
   for (size_t run = 0; run < static_cast<size_t>(layer.size.frames); run++) {
-    kernels().multiply({cells, layer.run(), layer.maps, gradients.output, {layer.maps}, {1},
-                        gradients.transposed + layer.offset + run * layer.run(), layer.taps(),
-                        gradients.input + run * widthOf(padded), {0, state.cells.data}, true});
+    kernels().multiply({cells,
+                        layer.run(),
+                        layer.maps,
+                        gradients.output,
+                        {layer.maps},
+                        {1},
+                        gradients.transposed + layer.offset + run * layer.run(),
+                        layer.taps(),
+                        gradients.input + run * widthOf(padded),
+                        {0, state.cells.data},
+                        true});
   }
   const size_t width = widthOf(layer.input);
   for (int frame = 0; frame < state.frames && pads(layer); frame++) {
@@ -113,14 +140,16 @@ void layPatches(const Layer& layer, LayerState& state, const float* input, int f
   if (pads(layer)) {
     // The margins are never written, so only the frames after the end can hold an earlier, longer example.
     const size_t width = widthOf(layer.input);
-    for (int frame = 0; frame < frames; frame++) copy({input + frame * width, width}, &state.padded[paddedAt(layer, frame)]);
+    for (int frame = 0; frame < frames; frame++)
+      copy({input + frame * width, width}, &state.padded[paddedAt(layer, frame)]);
     const size_t tail = layer.padding.frames * widthOf(padded);
     state.padded.slice(padded.size() - tail, tail).fill(0);
   }
   const int row = padded.bands * padded.maps;
   int32_t* cell = state.cells.data;
   for (int frame = 0; frame < out.frames; frame++) {
-    for (int band = 0; band < out.bands; band++) *cell++ = frame * layer.stride.frames * row + band * layer.stride.bands * padded.maps;
+    for (int band = 0; band < out.bands; band++)
+      *cell++ = frame * layer.stride.frames * row + band * layer.stride.bands * padded.maps;
   }
   int32_t* tap = state.taps.data;
   for (int frame = 0, run = layer.run(); frame < layer.size.frames; frame++) {

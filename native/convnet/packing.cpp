@@ -45,7 +45,8 @@ void unpackWeights(Span<const uint8_t> bytes, Network& network) {
     require(allFinite(scales) && allFinite({weights + layer.weightCount(), maps}), "the packed weights are damaged");
     at += 2 * rowBytes;
     for (int tap = 0; tap < layer.taps(); tap++, weights += maps, at += maps) {
-      for (size_t map = 0; map < maps; map++) weights[map] = scales[map] * static_cast<float>(static_cast<int8_t>(at[map]));
+      for (size_t map = 0; map < maps; map++)
+        weights[map] = scales[map] * static_cast<float>(static_cast<int8_t>(at[map]));
     }
   }
 }

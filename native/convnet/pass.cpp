@@ -26,7 +26,8 @@ ConstFloats Pass::forward(ConstFloats example, size_t depth) {
   return example;
 }
 
-void Pass::backward(ConstFloats outputGradient, ConstFloats transposed, Backward& backward, float* exampleGradient) const {
+void Pass::backward(ConstFloats outputGradient, ConstFloats transposed, Backward& backward,
+                    float* exampleGradient) const {
   float* above = backward.above.data;
   float* below = backward.below.data;
   copy(outputGradient, above);

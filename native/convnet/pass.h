@@ -21,7 +21,8 @@ class Pass {
   ConstFloats forward(ConstFloats example, size_t depth = SIZE_MAX);
   /// Adds the last example's share to `backward.gradient`, given ∂E/∂output and the transposed weights.
   /// Writes ∂E/∂example too if `exampleGradient` is given.
-  void backward(ConstFloats outputGradient, ConstFloats transposed, Backward& backward, float* exampleGradient = nullptr) const;
+  void backward(ConstFloats outputGradient, ConstFloats transposed, Backward& backward,
+                float* exampleGradient = nullptr) const;
   /// Runs as far as layer `index` and returns its state with the patches laid out.
   const LayerState& patches(ConstFloats example, size_t index);
 

@@ -8,7 +8,8 @@ namespace pinna {
 namespace {
 
 /// Fills `patches` [count × taps] from random places. Rows take the examples in turn, so every batch is mixed.
-void cutPatches(Pass& pass, const Layer& layer, size_t index, const Examples& examples, Floats patches, Random& random) {
+void cutPatches(Pass& pass, const Layer& layer, size_t index, const Examples& examples, Floats patches,
+                Random& random) {
   const size_t taps = layer.taps(), count = patches.size / taps;
   for (size_t example = 0; example < std::min(count, examples.size()); example++) {
     const LayerState& state = pass.patches(examples[example], index);

@@ -28,7 +28,8 @@ class Shards {
     };
     parallelFor(threads, kCount, std::ref(run));
     const Floats total = shards_[0].gradient;
-    for (int shard = 1; shard < kCount; shard++) kernels().addScaled(total.data, shards_[shard].gradient.data, 1, total.size);
+    for (int shard = 1; shard < kCount; shard++)
+      kernels().addScaled(total.data, shards_[shard].gradient.data, 1, total.size);
   }
 
   ConstFloats gradient() const { return shards_[0].gradient; }

@@ -30,8 +30,9 @@ float clarityOf(const Heard& heard) {
 }  // namespace
 
 Describer::Describer(const Network& encoder) : mostFrames_(encoder.input().frames), pass_(encoder) {
-  require(encoder.input().bands == kBands && encoder.input().maps == 2 && encoder.layers().back().kind == Layer::kSummary,
-          "an encoder takes pictures and sums up its frames");
+  require(
+      encoder.input().bands == kBands && encoder.input().maps == 2 && encoder.layers().back().kind == Layer::kSummary,
+      "an encoder takes pictures and sums up its frames");
   memory_ = Workspace("the encoder", [&](Plan& plan) {
     pass_.plan(plan);
     statistics_.plan(plan, mostFrames_);
@@ -49,9 +50,11 @@ void Describer::traceContour(ConstFloats levels) {
   const float* onset = std::find_if(levels.begin(), levels.end(), [](float level) { return level > kOnsetLevel; });
   const size_t frames = levels.size / kBands - (onset == levels.end() ? 0 : (onset - levels.begin()) / kBands);
   const Floats loud = picture_.slice(0, frames * kBands);
-  std::transform(levels.end() - loud.size, levels.end(), loud.data, [](float level) { return std::max(0.0F, level - kContourFloor) / (1 - kContourFloor); });
+  std::transform(levels.end() - loud.size, levels.end(), loud.data,
+                 [](float level) { return std::max(0.0F, level - kContourFloor) / (1 - kContourFloor); });
   cepstra(loud, cepstra_.data);
-  smoothSequence(cepstra_.slice(0, frames * kCepstra), 0, kContourWidth, kContourStride + 2, kContourStride, contour_.data);
+  smoothSequence(cepstra_.slice(0, frames * kCepstra), 0, kContourWidth, kContourStride + 2, kContourStride,
+                 contour_.data);
   contourSteps_ = divideUp(static_cast<int>(frames), kContourStride) + kSilentSteps;
   std::fill_n(contour_.row(contourSteps_ - kSilentSteps, kContourWidth), kSilentSteps * kContourWidth, 0.0F);
   for (size_t i = 0; i < contourSteps_ * kContourWidth; i++) {

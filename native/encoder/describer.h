@@ -6,8 +6,8 @@
 
 namespace pinna {
 
-/// A description is the square root of the encoder's code, then the auditory statistics. A sound longer than the encoder's input is
-/// cut into equal parts, whose descriptions are averaged by loudness.
+/// A description is the square root of the encoder's code, then the auditory statistics. A sound longer than the
+/// encoder's input is cut into equal parts, whose descriptions are averaged by loudness.
 class Describer {
  public:
   /// `encoder` takes pictures and must outlive the describer.
@@ -16,7 +16,8 @@ class Describer {
   size_t size() const { return part_.size; }
   /// Returns how far the sound stands above its background, in nepers. Noise alone gives about 1.
   float describe(const Heard& heard, float* description);
-  /// The last sound's first part as an MTRNN sequence, [steps × kContourWidth]: its level and spectral shape, in (0, 1).
+  /// The last sound's first part as an MTRNN sequence, [steps × kContourWidth]: its level and spectral shape, in (0,
+  /// 1).
   ConstFloats contour() const { return contour_.slice(0, contourSteps_ * kContourWidth); }
 
   static constexpr int kContourWidth = 12, kContourStride = 3;

@@ -36,8 +36,9 @@ const Kernels& choose() {
     if (wanted == nullptr || *wanted == 0 || std::string(wanted) == (*table)->name) return **table;
     names += std::string(" ") + (*table)->name;
   }
-  throw Error("unsupported", names.empty() ? "this CPU lacks NEON with fused multiply-add: use a Pi 2, Zero 2 W or later"
-                                           : "PINNA_SIMD must be one of:" + names);
+  throw Error("unsupported", names.empty()
+                                 ? "this CPU lacks NEON with fused multiply-add: use a Pi 2, Zero 2 W or later"
+                                 : "PINNA_SIMD must be one of:" + names);
 }
 
 }  // namespace

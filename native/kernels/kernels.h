@@ -29,9 +29,9 @@ struct Product {
 };
 
 struct AdamStep {
-  float rate;             // with the first moment's bias correction folded in
-  float varianceScale;    // the second moment's bias correction
-  float keep;             // 1 - rate × weight decay
+  float rate;           // with the first moment's bias correction folded in
+  float varianceScale;  // the second moment's bias correction
+  float keep;           // 1 - rate × weight decay
   float beta1, beta2;
 };
 

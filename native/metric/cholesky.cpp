@@ -31,9 +31,11 @@ void solveLower(const float* u, int n, float* b, int columns) {
   const Floats rows(b, static_cast<size_t>(n) * columns);
   for (int first = 0; first < n; first += kBlock) {
     const int end = std::min(n, first + kBlock);
-    subtractProduct(Matrix{u + first, first, end - first, n}.transposed(), b, columns, columns, rows.row(first, columns));
+    subtractProduct(Matrix{u + first, first, end - first, n}.transposed(), b, columns, columns,
+                    rows.row(first, columns));
     for (int i = first; i < end; i++) {
-      for (int k = first; k < i; k++) kernels().addScaled(rows.row(i, columns), rows.row(k, columns), -factor.row(k, n)[i], columns);
+      for (int k = first; k < i; k++)
+        kernels().addScaled(rows.row(i, columns), rows.row(k, columns), -factor.row(k, n)[i], columns);
       scale(rows.row(i, columns), columns, 1 / factor.row(i, n)[i]);
     }
   }
@@ -45,7 +47,8 @@ void factorise(float* a, int n) {
   const Floats matrix(a, static_cast<size_t>(n) * n);
   for (int first = 0; first < n; first += kBlock) {
     const int end = std::min(n, first + kBlock);
-    subtractProduct(Matrix{a + first, first, end - first, n}.transposed(), a + first, n, n - first, matrix.row(first, n) + first);
+    subtractProduct(Matrix{a + first, first, end - first, n}.transposed(), a + first, n, n - first,
+                    matrix.row(first, n) + first);
     for (int i = first; i < end; i++) {
       float* row = matrix.row(i, n) + i;
       for (int k = first; k < i; k++) kernels().addScaled(row, matrix.row(k, n) + i, -matrix.row(k, n)[i], n - i);
@@ -60,9 +63,11 @@ void solve(const float* u, int n, float* b, int columns) {
   solveLower(u, n, b, columns);
   for (int end = n; end > 0; end -= kBlock) {
     const int first = std::max(0, end - kBlock);
-    subtractProduct({factor.row(first, n) + end, end - first, n - end, n}, rows.row(end, columns), columns, columns, rows.row(first, columns));
+    subtractProduct({factor.row(first, n) + end, end - first, n - end, n}, rows.row(end, columns), columns, columns,
+                    rows.row(first, columns));
     for (int i = end - 1; i >= first; i--) {
-      for (int k = i + 1; k < end; k++) kernels().addScaled(rows.row(i, columns), rows.row(k, columns), -factor.row(i, n)[k], columns);
+      for (int k = i + 1; k < end; k++)
+        kernels().addScaled(rows.row(i, columns), rows.row(k, columns), -factor.row(i, n)[k], columns);
       scale(rows.row(i, columns), columns, 1 / factor.row(i, n)[i]);
     }
   }

@@ -49,7 +49,9 @@ float recognise(const MtrnnShape& shape, const float* weights, ConstFloats seque
         for (int node = 0; node < shape.io; node++) column[node] = other[node] - base[node];
       }
     }
-    const auto inner = [&](int i, int j) { return k.dot(columns.row(i, sequence.size), columns.row(j, sequence.size), sequence.size); };
+    const auto inner = [&](int i, int j) {
+      return k.dot(columns.row(i, sequence.size), columns.row(j, sequence.size), sequence.size);
+    };
     for (int i = 0; i < n; i++) {
       gradient[i] = inner(i, n) / kNudge;
       for (int j = 0; j <= i; j++) normal.row(i, n)[j] = normal.row(j, n)[i] = inner(i, j) / (kNudge * kNudge);

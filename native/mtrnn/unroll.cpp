@@ -63,7 +63,8 @@ void SequenceGroup::pack(const MtrnnShape& shape, const Examples& sequences) {
   const int ioWidth = shape.ioWidth();
   for (int member = 0; member < count; member++) {
     for (int step = 0; step < lengths[member]; step++) {
-      copy(ConstFloats(sequences[members[member]].row(step, shape.io), shape.io), targets.row(starts[step] + member, ioWidth));
+      copy(ConstFloats(sequences[members[member]].row(step, shape.io), shape.io),
+           targets.row(starts[step] + member, ioWidth));
     }
   }
 }
@@ -83,8 +84,16 @@ void Unroll::plan(Plan& plan, const MtrnnShape& shape, int rows) {
 
 MtrnnStep Unroll::stepOf(const SequenceGroup& group, int step) const {
   const int row = group.starts[step];
-  return {group.rowsAt(step), width_,      ioWidth_,    rate_.data, isIo_.data, 1 - shape_.beta, group.targets.row(row, ioWidth_),
-          drive_.data,        state_.data, outputs_.row(row, width_)};
+  return {group.rowsAt(step),
+          width_,
+          ioWidth_,
+          rate_.data,
+          isIo_.data,
+          1 - shape_.beta,
+          group.targets.row(row, ioWidth_),
+          drive_.data,
+          state_.data,
+          outputs_.row(row, width_)};
 }
 
 // At step 0 the IO nodes show the first frame, Cf is neutral and Cs holds the sequence's own values.
@@ -101,7 +110,8 @@ void Unroll::start(const SequenceGroup& group, const float* initialSlow) {
       const float first = std::clamp(group.targets.row(member, ioWidth_)[node], 1e-4F, 1 - 1e-4F);
       u[node] = std::log(first / (1 - first));
     }
-    std::copy_n(initialSlow + static_cast<size_t>(group.members[member]) * shape_.slow, shape_.slow, u + shape_.firstSlow());
+    std::copy_n(initialSlow + static_cast<size_t>(group.members[member]) * shape_.slow, shape_.slow,
+                u + shape_.firstSlow());
   }
   const Floats first = outputs_.slice(0, static_cast<size_t>(group.count) * width_);
   kernels().sigmoid(first.data, state_.data, first.size);
@@ -125,7 +135,8 @@ const float* Unroll::output(const SequenceGroup& group, int member, int step) co
   return outputs_.row(group.starts[step] + member, width_);
 }
 
-void Unroll::backward(const MtrnnWeights& weights, const SequenceGroup& group, float* slowGradient, float* weightGradient) {
+void Unroll::backward(const MtrnnWeights& weights, const SequenceGroup& group, float* slowGradient,
+                      float* weightGradient) {
   const Kernels& k = kernels();
   state_.fill(0);
   drive_.fill(0);  // a sequence's rows stay zero until the pass comes back to its last step
@@ -137,7 +148,8 @@ void Unroll::backward(const MtrnnWeights& weights, const SequenceGroup& group, f
     k.mtrnnBackward(stepOf(group, step));
   }
   for (int member = 0; member < group.count; member++) {
-    std::copy_n(state_.row(member, width_) + shape_.firstSlow(), shape_.slow, slowGradient + static_cast<size_t>(group.members[member]) * shape_.slow);
+    std::copy_n(state_.row(member, width_) + shape_.firstSlow(), shape_.slow,
+                slowGradient + static_cast<size_t>(group.members[member]) * shape_.slow);
   }
   if (weightGradient == nullptr) return;
 

@@ -26,7 +26,11 @@ float smoothing(float hz) { return 1 - std::exp(-kTurn * hz * kStep); }
 class Excitation {
  public:
   Excitation(const Note& note, Random& random)
-      : note_(note), random_(random), lowpass_(smoothing(note.lowpass)), highpass_(smoothing(note.highpass)), strike_(note.strike) {}
+      : note_(note),
+        random_(random),
+        lowpass_(smoothing(note.lowpass)),
+        highpass_(smoothing(note.highpass)),
+        strike_(note.strike) {}
 
   /// Writes the kBlock samples that start `time` seconds into the note.
   void render(float time, float* out) {
@@ -54,7 +58,8 @@ class Excitation {
  private:
   float envelope(float time) {
     if (time >= note_.duration) return 0;
-    const float rise = std::min(1.0F, time / note_.attack), fall = std::min(1.0F, (note_.duration - time) / note_.release);
+    const float rise = std::min(1.0F, time / note_.attack),
+                fall = std::min(1.0F, (note_.duration - time) / note_.release);
     flutterPhase_ += note_.flutterRate * kBlock * kStep;
     if (flutterPhase_ >= 1) {
       flutterPhase_ = 0;
@@ -70,7 +75,8 @@ class Excitation {
   /// A parabola in log frequency through the three pitches, with vibrato.
   float pitch(float time) const {
     const float x = std::min(1.0F, time / note_.duration);
-    const float bend = 4 * x * (1 - x) * std::log(note_.pitchMiddle / note_.pitch) + x * (2 * x - 1) * std::log(note_.pitchEnd / note_.pitch);
+    const float bend = 4 * x * (1 - x) * std::log(note_.pitchMiddle / note_.pitch) +
+                       x * (2 * x - 1) * std::log(note_.pitchEnd / note_.pitch);
     return note_.pitch * std::exp(bend + note_.vibratoDepth * cycle(note_.vibratoRate * time));
   }
 
@@ -164,7 +170,8 @@ void renderNote(const Note& note, Random& random, Floats scratch, Floats samples
     length += kBlock;
     if (time > note.duration && energy < 1e-6F * loudest) break;
   }
-  if (loudest > 0) kernels().addScaled(samples.data + start, scratch.data, note.level * std::sqrt(kBlock / loudest), length);
+  if (loudest > 0)
+    kernels().addScaled(samples.data + start, scratch.data, note.level * std::sqrt(kBlock / loudest), length);
 }
 
 }  // namespace pinna

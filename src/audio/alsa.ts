@@ -24,7 +24,8 @@ function arecord(args: string[]): Promise<{ stdout: string; stderr: string }> {
   const options = { env: { ...process.env, LC_ALL: "C" }, timeout: 5000, killSignal: "SIGKILL" } as const;
   return new Promise((resolve, reject) => {
     execFile("arecord", args, options, (error, stdout, stderr) => {
-      if (codeOf(error) === "ENOENT") reject(new PinnaError("microphone", "arecord is not installed: sudo apt-get install alsa-utils"));
+      if (codeOf(error) === "ENOENT")
+        reject(new PinnaError("microphone", "arecord is not installed: sudo apt-get install alsa-utils"));
       else resolve({ stdout, stderr });
     });
   });
@@ -57,11 +58,29 @@ export function chooseFormat(device: string, parameters: string): CaptureFormat 
 }
 
 async function probe(device: string): Promise<CaptureFormat> {
-  const { stderr } = await arecord(["-D", device.replace(/^plughw:/, "hw:"), "--dump-hw-params", "-q", "-t", "raw", "-s", "1", "--period-time=10000"]);
+  const { stderr } = await arecord([
+    "-D",
+    device.replace(/^plughw:/, "hw:"),
+    "--dump-hw-params",
+    "-q",
+    "-t",
+    "raw",
+    "-s",
+    "1",
+    "--period-time=10000",
+  ]);
   const format = chooseFormat(device, stderr);
   if (format) return format;
-  const cause = stderr.trim().split("\n").at(-1)?.replace(/^arecord: \w+:\d+: /, "") || "it does not answer";
-  throw new PinnaError("microphone", `microphone "${device}" cannot be opened (${cause}): ${REMEDIES.find(([pattern]) => pattern.test(cause))?.[1]}`);
+  const cause =
+    stderr
+      .trim()
+      .split("\n")
+      .at(-1)
+      ?.replace(/^arecord: \w+:\d+: /, "") || "it does not answer";
+  throw new PinnaError(
+    "microphone",
+    `microphone "${device}" cannot be opened (${cause}): ${REMEDIES.find(([pattern]) => pattern.test(cause))?.[1]}`,
+  );
 }
 
 /** How to capture from a device. Without one: ALSA's default if that can record, else the first microphone. */

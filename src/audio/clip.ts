@@ -24,7 +24,7 @@ export const MOST_SAMPLES: number = LIMITS.clipSeconds * RATE;
 export function isSilent(samples: Float32Array): boolean {
   if (samples.some((sample) => Math.abs(sample) >= 1e-4)) return false;
   const peak = peakOf(samples);
-  return peak < 1e-7 || (peak < 6 * Math.sqrt(dot(samples, samples) / samples.length));
+  return peak < 1e-7 || peak < 6 * Math.sqrt(dot(samples, samples) / samples.length);
 }
 
 /** Joins blocks that are not needed afterwards. */
@@ -47,7 +47,10 @@ export async function readClip(input: AudioInput, reading?: Reading): Promise<Fl
     blocks.push(block);
     length += block.length;
     if (length > MOST_SAMPLES) {
-      throw new PinnaError("over-limit", `${nameOf(input)} is longer than the ${LIMITS.clipSeconds} s that one example may be; --split cuts it into takes`);
+      throw new PinnaError(
+        "over-limit",
+        `${nameOf(input)} is longer than the ${LIMITS.clipSeconds} s that one example may be; --split cuts it into takes`,
+      );
     }
   }
   return audible(joined(blocks), input);
@@ -92,5 +95,10 @@ export function excerptOf(clip: Float32Array): Excerpt {
   const power = spectrogram(samples);
   const { first, end, background, salience } = native().isolate(power);
   const steady = salience > 0 && salience < DOUBTFUL ? { power, background: new Float32Array(BANDS) } : undefined;
-  return { steady, power: power.subarray(first * BANDS, end * BANDS), background, samples: samples.subarray(first * HOP, (end - 1) * HOP + FRAME) };
+  return {
+    steady,
+    power: power.subarray(first * BANDS, end * BANDS),
+    background,
+    samples: samples.subarray(first * HOP, (end - 1) * HOP + FRAME),
+  };
 }

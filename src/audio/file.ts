@@ -31,10 +31,18 @@ export function named<Result>(name: string, work: () => Result): Result {
 }
 
 /** Decodes an open file of any format that libsndfile knows. Returns what the file turned out to hold. */
-export async function* decodeFile(descriptor: number, name: string, { signal, onWarning }: Reading): AsyncGenerator<Float32Array, FileSummary> {
+export async function* decodeFile(
+  descriptor: number,
+  name: string,
+  { signal, onWarning }: Reading,
+): AsyncGenerator<Float32Array, FileSummary> {
   const decoder = named(name, () => native().newFileDecoder(descriptor));
   try {
-    for (let count = 1, block = native().fileRead(decoder); block.length > 0; count++, block = native().fileRead(decoder)) {
+    for (
+      let count = 1, block = native().fileRead(decoder);
+      block.length > 0;
+      count++, block = native().fileRead(decoder)
+    ) {
       yield block;
       if (count % 8 === 0) await setImmediate();
       signal?.throwIfAborted();

@@ -5,7 +5,8 @@ import { messageOf } from "../errors.ts";
 import { badAudio, type Reading } from "./file.ts";
 
 /** Includes formats that Pinna cannot read, so that such a file is refused and not quietly left out. */
-const AUDIO = /^\.(wav|wave|bwf|rf64|w64|flac|ogg|oga|opus|mp3|mp2|aif|aiff|aifc|au|snd|caf|m4a|mp4|aac|wma|amr|3gp|webm|raw)$/i;
+const AUDIO =
+  /^\.(wav|wave|bwf|rf64|w64|flac|ogg|oga|opus|mp3|mp2|aif|aiff|aifc|au|snd|caf|m4a|mp4|aac|wma|amr|3gp|webm|raw)$/i;
 const CLUTTER = /^(\.|__MACOSX$|@eaDir$|Thumbs\.db$|desktop\.ini$)/i;
 
 export function isFolder(path: string): boolean {
@@ -43,6 +44,7 @@ export function labelledFiles(folder: string, reading: Reading = {}): Map<string
     else if (isFolder(path)) reading.onWarning?.(`${path} has no audio files, so it was left out`);
     else if (AUDIO.test(extname(name))) reading.onWarning?.(`${path} is in no label's sub-folder, so it was left out`);
   }
-  if (classes.size === 0) throw badAudio(folder, "has no sub-folder with audio files; give each label a sub-folder of its own");
+  if (classes.size === 0)
+    throw badAudio(folder, "has no sub-folder with audio files; give each label a sub-folder of its own");
   return classes;
 }

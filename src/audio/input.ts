@@ -66,7 +66,10 @@ function blocksOf(input: AudioInput, reading: Reading): AsyncIterable<Float32Arr
     if (Symbol.asyncIterator in input) return decodeStream(input, nameOf(input), reading);
     if (input.samples instanceof Float32Array) return convert(input);
   }
-  throw new PinnaError("invalid-argument", "audio must be a path, a file's bytes, a stream of them, or { samples, rate }");
+  throw new PinnaError(
+    "invalid-argument",
+    "audio must be a path, a file's bytes, a stream of them, or { samples, rate }",
+  );
 }
 
 /** Streams any input in constant memory. Throws "bad-audio", naming the input and the cause. */

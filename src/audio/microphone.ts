@@ -70,7 +70,10 @@ class Vigil {
     const wasSilent = this.#zeros >= SILENT_SECONDS * RATE;
     this.#zeros = peakOf(block) < 1e-9 ? this.#zeros + block.length : 0;
     if (!wasSilent && this.#zeros >= SILENT_SECONDS * RATE) {
-      yield status("silent", "the microphone gives only silence: check its wiring, and its mute and level in alsamixer");
+      yield status(
+        "silent",
+        "the microphone gives only silence: check its wiring, and its mute and level in alsamixer",
+      );
     } else if (wasSilent && this.#zeros === 0) {
       yield status("listening", "the microphone gives sound again");
     }
@@ -78,14 +81,20 @@ class Vigil {
     this.#leastLag = Math.min(this.#leastLag, performance.now() / 1000 - this.#samples / RATE);
     if (this.#samples < this.#checkAt) return;
     const lost = this.#leastLag - this.#lagBefore;
-    if (lost > LEAST_GAP_SECONDS) yield status("gap", `${lost.toFixed(1)} s of audio were lost, probably while the board was overloaded`, lost);
+    if (lost > LEAST_GAP_SECONDS)
+      yield status("gap", `${lost.toFixed(1)} s of audio were lost, probably while the board was overloaded`, lost);
     [this.#lagBefore, this.#leastLag] = [this.#leastLag, Number.POSITIVE_INFINITY];
     this.#checkAt += GAP_CHECK_SECONDS * RATE;
   }
 }
 
 /** Audio from the microphone until the signal aborts, restarted whenever it stops, with news of its state in between. */
-export async function* capture({ device, patient, signal, onClipped }: Capturing): AsyncGenerator<Float32Array | MicrophoneStatus> {
+export async function* capture({
+  device,
+  patient,
+  signal,
+  onClipped,
+}: Capturing): AsyncGenerator<Float32Array | MicrophoneStatus> {
   let deafSince: number | undefined;
   let complaint = "";
   for (let worked = false; !signal.aborted; ) {
@@ -105,7 +114,10 @@ export async function* capture({ device, patient, signal, onClipped }: Capturing
         yield block;
       }
     } catch (error) {
-      cause = error instanceof PinnaError && error.code === "microphone" ? error.message : `the microphone failed: ${messageOf(error)}`;
+      cause =
+        error instanceof PinnaError && error.code === "microphone"
+          ? error.message
+          : `the microphone failed: ${messageOf(error)}`;
     }
     if (signal.aborted) return;
     if (!worked && !patient) throw new PinnaError("microphone", cause);

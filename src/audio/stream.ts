@@ -18,7 +18,12 @@ function openSpool(): { writer: number; reader: number } {
 }
 
 /** Compressed formats need seeking, so they are decoded once the stream has ended. */
-async function* decodeSpooled(start: Uint8Array[], rest: AsyncIterator<Uint8Array>, name: string, reading: Reading): AsyncGenerator<Float32Array> {
+async function* decodeSpooled(
+  start: Uint8Array[],
+  rest: AsyncIterator<Uint8Array>,
+  name: string,
+  reading: Reading,
+): AsyncGenerator<Float32Array> {
   const { writer, reader } = openSpool();
   try {
     appendFileSync(writer, Buffer.concat(start));
@@ -36,7 +41,11 @@ async function* decodeSpooled(start: Uint8Array[], rest: AsyncIterator<Uint8Arra
 }
 
 /** Decodes the bytes of an audio file as they arrive. Uncompressed WAV is decoded live, whatever length its header gives. */
-export async function* decodeStream(bytes: AsyncIterable<Uint8Array>, name: string, reading: Reading): AsyncGenerator<Float32Array> {
+export async function* decodeStream(
+  bytes: AsyncIterable<Uint8Array>,
+  name: string,
+  reading: Reading,
+): AsyncGenerator<Float32Array> {
   const decoder = native().newStreamDecoder();
   const chunks = bytes[Symbol.asyncIterator]();
   const header: Uint8Array[] = [];

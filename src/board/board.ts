@@ -40,7 +40,10 @@ export function boardIds(): string[] {
 export function loadBoard(idOrPath: string): Board {
   const path = boardIds().includes(idOrPath) ? join(FOLDER, `${idOrPath}.json`) : idOrPath;
   if (!existsSync(path)) {
-    throw new PinnaError("invalid-argument", `"${idOrPath}" is neither a board file nor one of: ${boardIds().join(", ")}`);
+    throw new PinnaError(
+      "invalid-argument",
+      `"${idOrPath}" is neither a board file nor one of: ${boardIds().join(", ")}`,
+    );
   }
   return checkedJson(BoardSchema, readFileSync(path), path);
 }

@@ -23,7 +23,9 @@ function read(path: string): string | undefined {
 
 export function readHealth(sys = "/sys"): Health {
   const monitors = join(sys, "class/hwmon");
-  const voltage = (existsSync(monitors) ? readdirSync(monitors) : []).find((name) => read(join(monitors, name, "name")) === "rpi_volt");
+  const voltage = (existsSync(monitors) ? readdirSync(monitors) : []).find(
+    (name) => read(join(monitors, name, "name")) === "rpi_volt",
+  );
   const alarm = voltage && read(join(monitors, voltage, "in0_lcrit_alarm"));
   const state = read(join(sys, "devices/platform/soc/soc:firmware/get_throttled"));
   const has = (bits: number): boolean | undefined => (state ? (Number.parseInt(state, 16) & bits) !== 0 : undefined);

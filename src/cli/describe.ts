@@ -19,7 +19,10 @@ export function printEvent(options: { json?: boolean }, event: ListenEvent): voi
   }
   const at = event.time ? new Date(event.time).toLocaleTimeString() : `${event.start.toFixed(2).padStart(7)} s`;
   const length = `${(event.end - event.start).toFixed(1)} s`;
-  const text = event.type === "sound-end" ? `${event.label ?? "unknown"} ended after ${length}` : `${answerText(event)}, ${event.ongoing ? "ongoing" : length}`;
+  const text =
+    event.type === "sound-end"
+      ? `${event.label ?? "unknown"} ended after ${length}`
+      : `${answerText(event)}, ${event.ongoing ? "ongoing" : length}`;
   print(options, event, `${at}  ${text}`);
 }
 

@@ -8,17 +8,17 @@ import { codeOf, messageOf } from "../errors.ts";
 import { addBench } from "./commands/bench.ts";
 import { addClassify } from "./commands/classify.ts";
 import { addDemo } from "./commands/demo.ts";
+import { addDoctor } from "./commands/doctor.ts";
 import { addEval } from "./commands/eval.ts";
 import { addExport } from "./commands/export.ts";
 import { addForget } from "./commands/forget.ts";
 import { addImport } from "./commands/import.ts";
 import { addListen } from "./commands/listen.ts";
 import { addRename } from "./commands/rename.ts";
+import { addServe } from "./commands/serve.ts";
 import { addSounds } from "./commands/sounds.ts";
 import { addTeach } from "./commands/teach.ts";
-import { addServe } from "./commands/serve.ts";
 import { addUnknown } from "./commands/unknown.ts";
-import { addDoctor } from "./commands/doctor.ts";
 import { note } from "./terminal.ts";
 
 const WRONG_USAGE = 2;
@@ -27,8 +27,28 @@ const WRONG_USAGE = 2;
 setFlagsFromString("--semi-space-growth-factor=1");
 
 const { version, description } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
-const program = new Command("pinna").description(description).version(version).exitOverride().showHelpAfterError("(add --help for usage)");
-for (const add of [addDemo, addTeach, addClassify, addListen, addServe, addUnknown, addSounds, addRename, addForget, addExport, addImport, addEval, addBench, addDoctor]) add(program);
+const program = new Command("pinna")
+  .description(description)
+  .version(version)
+  .exitOverride()
+  .showHelpAfterError("(add --help for usage)");
+for (const add of [
+  addDemo,
+  addTeach,
+  addClassify,
+  addListen,
+  addServe,
+  addUnknown,
+  addSounds,
+  addRename,
+  addForget,
+  addExport,
+  addImport,
+  addEval,
+  addBench,
+  addDoctor,
+])
+  add(program);
 
 // A reader such as `head` that has had enough is no failure.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));

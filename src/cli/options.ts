@@ -53,20 +53,30 @@ export function modelCommand(program: Command, signature: string, summary: strin
 
 function addModels(text: string, models: ModelName[] = []): ModelName[] {
   const names = text.split(",") as ModelName[];
-  if (!names.every((name) => MODEL_NAMES.includes(name))) throw new InvalidArgumentError(`Give any of: ${MODEL_NAMES.join(",")}`);
+  if (!names.every((name) => MODEL_NAMES.includes(name)))
+    throw new InvalidArgumentError(`Give any of: ${MODEL_NAMES.join(",")}`);
   return [...new Set([...models, ...names])];
 }
 
 export function modelsOption(byDefault: string): Option {
-  return new Option("--model <names>", `the models to compare, from ${MODEL_NAMES.join(",")} (default: ${byDefault})`).argParser(addModels);
+  return new Option(
+    "--model <names>",
+    `the models to compare, from ${MODEL_NAMES.join(",")} (default: ${byDefault})`,
+  ).argParser(addModels);
 }
 
 export function sensitivityOption(): Option {
-  return new Option("--sensitivity <0..1>", "higher names more sounds, and more of them wrongly (default: 0.5)").argParser(numberFrom(0, 1));
+  return new Option(
+    "--sensitivity <0..1>",
+    "higher names more sounds, and more of them wrongly (default: 0.5)",
+  ).argParser(numberFrom(0, 1));
 }
 
 export function deviceOption(): Option {
-  return new Option("--device <name>", "the microphone's ALSA name, from `pinna doctor` (default: $PINNA_DEVICE, else found)");
+  return new Option(
+    "--device <name>",
+    "the microphone's ALSA name, from `pinna doctor` (default: $PINNA_DEVICE, else found)",
+  );
 }
 
 export function openPinna({ store, model, set, sensitivity, board, threads }: CommonOptions): Promise<Pinna> {

@@ -185,18 +185,35 @@ export interface Addon {
   detectorNext(detector: Handle<"detector">): Detection | undefined;
   detectorDismiss(detector: Handle<"detector">): void;
 
-  newMtrnnLearner(shape: MtrnnShape, weights: Floats, sequences: Floats[], slow: Floats, settings: MtrnnLearning): Handle<"mtrnn">;
+  newMtrnnLearner(
+    shape: MtrnnShape,
+    weights: Floats,
+    sequences: Floats[],
+    slow: Floats,
+    settings: MtrnnLearning,
+  ): Handle<"mtrnn">;
   mtrnnLearn(learner: Handle<"mtrnn">, epochs: number): Promise<number>;
   mtrnnLearned(learner: Handle<"mtrnn">): { weights: Floats; slow: Floats };
   /** The error from each of up to 12 initial Cs. */
   mtrnnErrors(shape: MtrnnShape, weights: Floats, sequence: Floats, starts: Floats): Floats;
   mtrnnOutputs(shape: MtrnnShape, weights: Floats, sequence: Floats, slow: Floats): Floats;
-  mtrnnRecognise(shape: MtrnnShape, weights: Floats, sequence: Floats, start: Floats, iterations: number): { slow: Floats; error: number };
+  mtrnnRecognise(
+    shape: MtrnnShape,
+    weights: Floats,
+    sequence: Floats,
+    start: Floats,
+    iterations: number,
+  ): { slow: Floats; error: number };
 
   newRbmLearner(shape: RbmShape, parameters: Floats, data: Floats, settings: RbmLearning): Handle<"rbm">;
   rbmLearn(learner: Handle<"rbm">, epochs: number): Promise<number>;
   rbmLearned(learner: Handle<"rbm">): Floats;
-  rbmApply(shape: RbmShape, parameters: Floats, data: Floats, result: "hidden" | "reconstruction" | "freeEnergy"): Floats;
+  rbmApply(
+    shape: RbmShape,
+    parameters: Floats,
+    data: Floats,
+    result: "hidden" | "reconstruction" | "freeEnergy",
+  ): Floats;
 
   /** `start` is a seed for random weights, or the parameters, or the packed weights. */
   newNetwork(spec: NetworkSpec, start: number | Floats | Uint8Array): Handle<"network">;
@@ -209,7 +226,12 @@ export interface Addon {
   /** The class probabilities of a patch every `stride` frames, [patches × classes]. */
   networkClassify(network: Handle<"network">, spectrogram: Floats, stride: number): Floats;
   /** The last `heldOut` spectrograms are for validation. */
-  classifierStart(network: Handle<"network">, spectrograms: Floats[], labels: Int32Array, settings: { heldOut: number; stride: number; batch: number; threads: number }): void;
+  classifierStart(
+    network: Handle<"network">,
+    spectrograms: Floats[],
+    labels: Int32Array,
+    settings: { heldOut: number; stride: number; batch: number; threads: number },
+  ): void;
   classifierEpoch(network: Handle<"network">, rate: number): Promise<Epoch>;
   networkPretrain(network: Handle<"network">, examples: Floats[], settings: PretrainSettings): Promise<number>;
   contrastiveStart(network: Handle<"network">, settings: ContrastiveSettings): void;

@@ -12,7 +12,9 @@ export function concat(parts: readonly Float32Array[]): Float32Array {
 
 /** Views of `width` values each; the last may be shorter. */
 export function rowsOf(values: Float32Array, width: number): Float32Array[] {
-  return Array.from({ length: Math.ceil(values.length / width) }, (_, row) => values.subarray(row * width, (row + 1) * width));
+  return Array.from({ length: Math.ceil(values.length / width) }, (_, row) =>
+    values.subarray(row * width, (row + 1) * width),
+  );
 }
 
 export function meanRow(rows: readonly Float32Array[]): Float32Array {

@@ -39,7 +39,10 @@ export class Mtrnn {
     this.shape = { ...PAPER_SHAPE, ...shape };
     const nodes = this.shape.io + this.shape.fast + this.shape.slow;
     if (!(Number.isInteger(nodes) && nodes > 0 && nodes <= MOST_NODES)) {
-      throw new PinnaError("invalid-argument", `io, fast and slow must be whole numbers that add up to at most ${MOST_NODES}`);
+      throw new PinnaError(
+        "invalid-argument",
+        `io, fast and slow must be whole numbers that add up to at most ${MOST_NODES}`,
+      );
     }
     if (typeof start === "number") {
       const random = new Random(start);
@@ -63,7 +66,11 @@ export class Mtrnn {
   }
 
   /** The same search by Gauss-Newton steps, which needs far fewer passes. */
-  recognise(sequence: Float32Array, start: Float32Array = new Float32Array(this.shape.slow), iterations = 12): { slow: Float32Array; error: number } {
+  recognise(
+    sequence: Float32Array,
+    start: Float32Array = new Float32Array(this.shape.slow),
+    iterations = 12,
+  ): { slow: Float32Array; error: number } {
     return native().mtrnnRecognise(this.shape, this.weights, sequence, start, iterations);
   }
 
@@ -79,13 +86,22 @@ export class Mtrnn {
     return native().mtrnnErrors(this.shape, this.weights, sequence, starts);
   }
 
-  async #descend(sequences: Float32Array[], training: MtrnnTraining, learning: boolean): Promise<MtrnnFit & { weights: Float32Array }> {
+  async #descend(
+    sequences: Float32Array[],
+    training: MtrnnTraining,
+    learning: boolean,
+  ): Promise<MtrnnFit & { weights: Float32Array }> {
     const { optimiser = "adam", rate = DEFAULT_RATES[optimiser], threads = 1 } = training;
     const start = training.slow ? concat(training.slow) : new Float32Array(sequences.length * this.shape.slow);
     const settings = { optimiser, weightRate: learning ? rate : 0, slowRate: rate, threads };
     const learner = native().newMtrnnLearner(this.shape, this.weights, sequences, start, settings);
     try {
-      const error = await trainInSlices("MTRNN", training.epochs, (epochs) => native().mtrnnLearn(learner, epochs), training);
+      const error = await trainInSlices(
+        "MTRNN",
+        training.epochs,
+        (epochs) => native().mtrnnLearn(learner, epochs),
+        training,
+      );
       const { weights, slow } = native().mtrnnLearned(learner);
       return { weights, slow: rowsOf(slow, this.shape.slow), error };
     } finally {

@@ -20,8 +20,13 @@ export class Rbm {
   /** `start` is a seed for small random weights, or the parameters themselves. */
   constructor(shape: RbmShape, start: number | Float32Array = 0) {
     const { visible, hidden } = shape;
-    if (!([visible, hidden].every((units) => Number.isInteger(units) && units > 0) && visible * hidden <= MOST_WEIGHTS)) {
-      throw new PinnaError("invalid-argument", `visible and hidden must be whole numbers whose product is at most ${MOST_WEIGHTS}`);
+    if (
+      !([visible, hidden].every((units) => Number.isInteger(units) && units > 0) && visible * hidden <= MOST_WEIGHTS)
+    ) {
+      throw new PinnaError(
+        "invalid-argument",
+        `visible and hidden must be whole numbers whose product is at most ${MOST_WEIGHTS}`,
+      );
     }
     this.shape = shape;
     if (typeof start === "number") {
@@ -38,7 +43,12 @@ export class Rbm {
     const { gibbsSteps = 1, rate = 1e-4, batch = 100, seed = 0 } = training;
     const learner = native().newRbmLearner(this.shape, this.parameters, data, { gibbsSteps, rate, batch, seed });
     try {
-      const error = await trainInSlices("RBM", training.epochs, (epochs) => native().rbmLearn(learner, epochs), training);
+      const error = await trainInSlices(
+        "RBM",
+        training.epochs,
+        (epochs) => native().rbmLearn(learner, epochs),
+        training,
+      );
       this.parameters = native().rbmLearned(learner);
       return error;
     } finally {

@@ -25,7 +25,8 @@ export async function trainInSlices(
   run: (epochs: number) => Promise<number>,
   { signal, onProgress }: Watching,
 ): Promise<number> {
-  if (!Number.isSafeInteger(total) || total < 1) throw new PinnaError("invalid-argument", "epochs must be a whole number from 1 up");
+  if (!Number.isSafeInteger(total) || total < 1)
+    throw new PinnaError("invalid-argument", "epochs must be a whole number from 1 up");
   let error = Number.NaN;
   for (let done = 0, slice = 1; done < total; ) {
     signal?.throwIfAborted();
@@ -55,7 +56,9 @@ export async function mapConcurrently<Item, Result>(
       results[index] = await work(items[index], worker);
     }
   };
-  await Promise.all(Array.from({ length: workers }, (_, worker) => drain(worker).catch((error) => failures.push(error))));
+  await Promise.all(
+    Array.from({ length: workers }, (_, worker) => drain(worker).catch((error) => failures.push(error))),
+  );
   if (failures.length > 0) throw failures[0];
   return results;
 }

@@ -39,12 +39,16 @@ export function confusionOf(answers: { truth: number; sound: number }[], classes
 
 export function classFs(confusion: number[][]): number[] {
   const total = (counts: number[]): number => counts.reduce((sum, count) => sum + count, 0);
-  return confusion.map((row, label) => retrieval(row[label], total(confusion.map((other) => other[label])), total(row)).f);
+  return confusion.map(
+    (row, label) => retrieval(row[label], total(confusion.map((other) => other[label])), total(row)).f,
+  );
 }
 
 /** For each threshold from the top down: the shares of the unknown and of the known scores that reach it. */
 export function rocCurve(known: number[], unknown: number[]): [number, number][] {
-  const scores = [...known.map((score) => [score, 0]), ...unknown.map((score) => [score, 1])].sort((a, b) => b[0] - a[0]);
+  const scores = [...known.map((score) => [score, 0]), ...unknown.map((score) => [score, 1])].sort(
+    (a, b) => b[0] - a[0],
+  );
   const curve: [number, number][] = [[0, 0]];
   let [falses, trues] = [0, 0];
   scores.forEach(([score, isUnknown], index) => {
@@ -74,13 +78,19 @@ export function adjustedRandIndex(a: unknown[], b: unknown[]): number {
 /** Over frames of 10 ms: a frame is right if an annotated and a reported event of one label both cover it. */
 export function frameScores(annotated: Annotation[], reported: Annotation[]): Retrieval {
   const frames = (events: Annotation[]): number => {
-    const spans = events.map(({ label, start, end }) => ({ label, first: Math.round(start / FRAME_SECONDS), last: Math.round(end / FRAME_SECONDS) }));
+    const spans = events.map(({ label, start, end }) => ({
+      label,
+      first: Math.round(start / FRAME_SECONDS),
+      last: Math.round(end / FRAME_SECONDS),
+    }));
     const reached = new Map<string, number>();
-    return spans.sort((a, b) => a.first - b.first).reduce((count, { label, first, last }) => {
-      const from = Math.max(first, reached.get(label) ?? 0);
-      reached.set(label, Math.max(from, last));
-      return count + Math.max(0, last - from);
-    }, 0);
+    return spans
+      .sort((a, b) => a.first - b.first)
+      .reduce((count, { label, first, last }) => {
+        const from = Math.max(first, reached.get(label) ?? 0);
+        reached.set(label, Math.max(from, last));
+        return count + Math.max(0, last - from);
+      }, 0);
   };
   const [wanted, found] = [frames(annotated), frames(reported)];
   return retrieval(wanted + found - frames([...annotated, ...reported]), found, wanted);
@@ -91,7 +101,12 @@ export function eventScores(annotated: Annotation[], reported: Annotation[], off
   const unmatched = reported.toSorted((a, b) => a.start - b.start);
   const within = (a: number, b: number, tolerance: number): boolean => Math.abs(a - b) <= tolerance + 1e-9;
   for (const { label, start, end } of annotated.toSorted((a, b) => a.start - b.start)) {
-    const match = unmatched.findIndex((report) => report.label === label && within(report.start, start, ONSET_TOLERANCE) && (!offsets || within(report.end, end, OFFSET_TOLERANCE * (end - start))));
+    const match = unmatched.findIndex(
+      (report) =>
+        report.label === label &&
+        within(report.start, start, ONSET_TOLERANCE) &&
+        (!offsets || within(report.end, end, OFFSET_TOLERANCE * (end - start))),
+    );
     if (match >= 0) unmatched.splice(match, 1);
   }
   return retrieval(reported.length - unmatched.length, reported.length, annotated.length);

@@ -17,7 +17,11 @@ export async function runAll<Name extends keyof Trials>(
 ): Promise<Awaited<ReturnType<Trials[Name]>>[]> {
   const workers = Math.min(threads, tasks.length);
   const { Tinypool } = await import("tinypool");
-  const pool = new Tinypool({ filename: join(packageRoot, "dist/evaluation/trials.js"), minThreads: workers, maxThreads: workers });
+  const pool = new Tinypool({
+    filename: join(packageRoot, "dist/evaluation/trials.js"),
+    minThreads: workers,
+    maxThreads: workers,
+  });
   let done = 0;
   onProgress?.({ stage: "runs", done, total: tasks.length });
   try {

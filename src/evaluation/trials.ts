@@ -65,11 +65,22 @@ const cache: Cache = {
   },
 };
 
-export async function runTrial({ model, settings, training, test, seed, trainingNoise, testNoise }: Trial): Promise<TrialResult> {
+export async function runTrial({
+  model,
+  settings,
+  training,
+  test,
+  seed,
+  trainingNoise,
+  testNoise,
+}: Trial): Promise<TrialResult> {
   const sounds = training.map((clips) => clips.map((clip) => exampleOf(clip, seed, trainingNoise)));
   const recogniser = await (await learnerOf(model))({ sounds, ignored: [] }, { cache, threads: 1, settings });
   try {
-    const verdicts = await readEach(test.map((clip) => exampleOf(clip, seed, testNoise)), (clip) => recogniser.recognise(excerptOf(clip)));
+    const verdicts = await readEach(
+      test.map((clip) => exampleOf(clip, seed, testNoise)),
+      (clip) => recogniser.recognise(excerptOf(clip)),
+    );
     return { verdicts, curves: recogniser.curves };
   } finally {
     recogniser.dispose();
@@ -80,7 +91,8 @@ const features = new Map<number, Float32Array>();
 
 async function featuresOfClips(clips: Clip[], settings: MtrnnSettings): Promise<Float32Array[]> {
   for (const clip of clips) {
-    if (!features.has(clip.index)) features.set(clip.index, featuresOf(excerptOf(await exampleOf(clip, 0).read()), settings));
+    if (!features.has(clip.index))
+      features.set(clip.index, featuresOf(excerptOf(await exampleOf(clip, 0).read()), settings));
   }
   return clips.map(({ index }) => features.get(index) as Float32Array);
 }
@@ -89,29 +101,50 @@ async function featuresOfClips(clips: Clip[], settings: MtrnnSettings): Promise<
 export async function runSpaceTrial({ settings, prototypes, known, test, plotted }: SpaceTrial): Promise<SpaceResult> {
   const untrained = prototypes.map((_, label) => label).filter((label) => !known.includes(label));
   const owners = [...known, ...untrained].flatMap((label) => prototypes[label].map(() => label));
-  const training = await featuresOfClips(known.flatMap((label) => prototypes[label]), settings);
+  const training = await featuresOfClips(
+    known.flatMap((label) => prototypes[label]),
+    settings,
+  );
   const learned = await learnSpace(training, settings, 1, {});
   const space = new CsSpace(learned, settings);
   const recognise = async (clips: Clip[]): Promise<{ sequences: Float32Array[]; points: Float32Array[] }> => {
     const sequences = (await featuresOfClips(clips, settings)).map((each) => space.sequenceOf(each));
     const points: Float32Array[] = [];
-    for (let at = 0; at < sequences.length; at += GRADIENT_BATCH) points.push(...(await space.locateByGradient(sequences.slice(at, at + GRADIENT_BATCH))));
+    for (let at = 0; at < sequences.length; at += GRADIENT_BATCH)
+      points.push(...(await space.locateByGradient(sequences.slice(at, at + GRADIENT_BATCH))));
     return { sequences, points };
   };
 
   const all = [...learned.points, ...(await recognise(untrained.flatMap((label) => prototypes[label]))).points];
   const { sequences, points } = await recognise(test);
   const placed = sequences.map((sequence, index): Placed => {
-    const [nearest, prediction] = (["nearest", "prediction"] as const).map((classifier) => space.distances(sequence, points[index], all, classifier).map((distance) => -distance));
-    const among = (count: number): Placed["all"] => ({ nearest: owners[argMax(nearest.slice(0, count))], prediction: owners[argMax(prediction.slice(0, count))] });
-    return { known: among(training.length), all: among(all.length), error: space.predictionError(sequence, points[index]), point: points[index].slice() };
+    const [nearest, prediction] = (["nearest", "prediction"] as const).map((classifier) =>
+      space.distances(sequence, points[index], all, classifier).map((distance) => -distance),
+    );
+    const among = (count: number): Placed["all"] => ({
+      nearest: owners[argMax(nearest.slice(0, count))],
+      prediction: owners[argMax(prediction.slice(0, count))],
+    });
+    return {
+      known: among(training.length),
+      all: among(all.length),
+      error: space.predictionError(sequence, points[index]),
+      point: points[index].slice(),
+    };
   });
   const classes = known.map((label) => owners.flatMap((owner, index) => (owner === label ? [index] : [])));
   const firsts = plotted ? test.flatMap(({ label }, index) => (test[index - 1]?.label === label ? [] : [index])) : [];
   return {
     placed,
-    threshold: space.threshold(training.map((each) => space.sequenceOf(each)), classes),
+    threshold: space.threshold(
+      training.map((each) => space.sequenceOf(each)),
+      classes,
+    ),
     trainingError: learned.error,
-    predictions: firsts.map((index) => ({ label: test[index].label, actual: sequences[index], predicted: space.predict(sequences[index], points[index]) })),
+    predictions: firsts.map((index) => ({
+      label: test[index].label,
+      actual: sequences[index],
+      predicted: space.predict(sequences[index], points[index]),
+    })),
   };
 }

@@ -16,7 +16,9 @@ export function noisyCopies(heard: Heard, seed: number): Heard[] {
   const random = new Random(seed);
   const order = random.shuffled(noises);
   const clean = native().mask(heard);
-  const copies = SNRS.map((snr, index) => native().degrade(clean, randomConditions(random, order[index % NOISES], snr)));
+  const copies = SNRS.map((snr, index) =>
+    native().degrade(clean, randomConditions(random, order[index % NOISES], snr)),
+  );
   release(clean);
   return copies;
 }

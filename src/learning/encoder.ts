@@ -35,10 +35,27 @@ export interface EncoderParts {
 
 /** Four 3 × 3 convolutions, one across all bands and three frames, then the mean and maximum over time. */
 export function encoderNetwork(width: number): NetworkSpec {
-  const square = (maps: number): Layer => ({ kind: "convolution", maps: maps * width, size: { frames: 3, bands: 3 }, padding: { frames: 1, bands: 1 }, rectify: true });
+  const square = (maps: number): Layer => ({
+    kind: "convolution",
+    maps: maps * width,
+    size: { frames: 3, bands: 3 },
+    padding: { frames: 1, bands: 1 },
+    rectify: true,
+  });
   const pool: Layer = { kind: "maxPool", size: { frames: 2, bands: 2 } };
-  const across: Layer = { kind: "convolution", maps: 256 * width, size: { frames: 3, bands: BANDS / 8 }, padding: { frames: 1, bands: 0 }, rectify: true };
-  return { frames: 200, bands: BANDS, maps: 2, layers: [square(16), pool, square(32), pool, square(64), pool, square(64), across, { kind: "summary" }] };
+  const across: Layer = {
+    kind: "convolution",
+    maps: 256 * width,
+    size: { frames: 3, bands: BANDS / 8 },
+    padding: { frames: 1, bands: 0 },
+    rectify: true,
+  };
+  return {
+    frames: 200,
+    bands: BANDS,
+    maps: 2,
+    layers: [square(16), pool, square(32), pool, square(64), pool, square(64), across, { kind: "summary" }],
+  };
 }
 
 export function denseNetwork(inputs: number, outputs: number): NetworkSpec {
@@ -53,10 +70,20 @@ export function encoderFile({ width, network, centre, scale, projection, cohort 
 
 function partsOf(file: Buffer): EncoderParts {
   let at = 0;
-  const bytes = (count: number): Buffer => file.subarray(at, (at += count));
+  const bytes = (count: number): Buffer => {
+    at += count;
+    return file.subarray(at - count, at);
+  };
   const floats = (count: number): Float32Array => new Float32Array(Uint8Array.from(bytes(4 * count)).buffer);
   const [width, size, networkBytes, projectionBytes] = floats(4);
-  return { width, centre: floats(size), scale: floats(size), network: bytes(networkBytes), projection: bytes(projectionBytes), cohort: file.subarray(at) };
+  return {
+    width,
+    centre: floats(size),
+    scale: floats(size),
+    network: bytes(networkBytes),
+    projection: bytes(projectionBytes),
+    cohort: file.subarray(at),
+  };
 }
 
 export class Encoder {
@@ -76,7 +103,8 @@ export class Encoder {
     this.#centre = centre;
     this.#scale = scale;
     const made: Handle[] = [];
-    const keep = <Kind extends string>(handle: Handle<Kind>): Handle<Kind> => made[made.push(handle) - 1] as Handle<Kind>;
+    const keep = <Kind extends string>(handle: Handle<Kind>): Handle<Kind> =>
+      made[made.push(handle) - 1] as Handle<Kind>;
     try {
       this.#describer = keep(native().newDescriber(encoderNetwork(width), network));
       this.#projection = keep(native().newNetwork(denseNetwork(centre.length, EMBEDDING_SIZE), projection));

@@ -6,7 +6,10 @@ const ROUNDS = 5;
 
 /** [points × others] */
 function cosinesOf(points: Float32Array[], others: Float32Array[]): Float32Array[] {
-  return rowsOf(native().multiply(concat(points), transposed(concat(others), others[0].length), others.length), others.length);
+  return rowsOf(
+    native().multiply(concat(points), transposed(concat(others), others[0].length), others.length),
+    others.length,
+  );
 }
 
 /** Links each point to its nearest neighbours, and gives for each pair how much more it is linked than by chance. */
@@ -44,7 +47,8 @@ function agglomerate(affinity: Float32Array[], least: number): number[][] {
       row[b] = Number.NEGATIVE_INFINITY;
     }
     affinity[b].fill(Number.NEGATIVE_INFINITY);
-    for (const [i, partner] of partners.entries()) if (partner === a || partner === b) partners[i] = argMax(affinity[i]);
+    for (const [i, partner] of partners.entries())
+      if (partner === a || partner === b) partners[i] = argMax(affinity[i]);
   }
 }
 
@@ -82,7 +86,9 @@ export function groupsOf(embeddings: Float32Array[], { same = 1, apart = -1 }: B
   if (embeddings.length === 0) return [];
   const points = embeddings.map((embedding) => normalise(embedding.slice()));
   const communities = rejoined(points, settled(points, agglomerate(modularityOf(cosinesOf(points, points)), 0)), same);
-  return communities.flatMap((members) => split(points, members, apart)).map((members) => members.sort((a, b) => a - b));
+  return communities
+    .flatMap((members) => split(points, members, apart))
+    .map((members) => members.sort((a, b) => a - b));
 }
 
 /** For the default encoder's embeddings. */

@@ -50,7 +50,9 @@ function mixtureOf(sums: Float32Array, width: number, frames: number): Float32Ar
 /** Starts from equal runs of successive frames, so it needs no seed. */
 export function fitMixture(frames: Float32Array, width: number, components: number): Float32Array {
   const [rows, count] = [expanded(frames, width), frames.length / width];
-  let shares: Float32Array = Float32Array.from({ length: count * components }, (_, i) => Number(Math.floor((Math.floor(i / components) * components) / count) === i % components));
+  let shares: Float32Array = Float32Array.from({ length: count * components }, (_, i) =>
+    Number(Math.floor((Math.floor(i / components) * components) / count) === i % components),
+  );
   for (let iteration = 0; ; iteration++) {
     const mixture = mixtureOf(native().multiply(transposed(shares, components), rows, 2 * width + 1), width, count);
     if (iteration === ITERATIONS) return mixture;
@@ -61,5 +63,7 @@ export function fitMixture(frames: Float32Array, width: number, components: numb
 
 export function meanLogLikelihood(mixture: Float32Array, frames: Float32Array, width: number): number {
   const components = mixture.length / (2 * width + 1);
-  return (toShares(native().multiply(expanded(frames, width), mixture, components), components) * width) / frames.length;
+  return (
+    (toShares(native().multiply(expanded(frames, width), mixture, components), components) * width) / frames.length
+  );
 }

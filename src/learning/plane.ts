@@ -29,5 +29,8 @@ export function principalPlane(rows: Float32Array[]): Plane {
     axes.push(axis);
   }
   const projected = native().multiply(centred, transposed(concat(axes), size), 2);
-  return { points: rowsOf(projected, 2).map(([x, y]) => [x, y]), ratio: dot(projected, projected) / (dot(centred, centred) + 1e-20) };
+  return {
+    points: rowsOf(projected, 2).map(([x, y]) => [x, y]),
+    ratio: dot(projected, projected) / (dot(centred, centred) + 1e-20),
+  };
 }

@@ -22,8 +22,11 @@ const SLACK = 3;
 function fitSound(sequences: Float32Array[], components: number): { mixture: Float32Array; threshold: number } {
   const fit = (parts: Float32Array[]): Float32Array => fitMixture(concat(parts), SEQUENCE_WIDTH, components);
   const mixture = fit(sequences);
-  if (sequences.length === 1) return { mixture, threshold: meanLogLikelihood(mixture, sequences[0], SEQUENCE_WIDTH) - 4 * SLACK };
-  const heldOut = sequences.slice(0, MOST_FOLDS).map((sequence, index) => meanLogLikelihood(fit(sequences.toSpliced(index, 1)), sequence, SEQUENCE_WIDTH));
+  if (sequences.length === 1)
+    return { mixture, threshold: meanLogLikelihood(mixture, sequences[0], SEQUENCE_WIDTH) - 4 * SLACK };
+  const heldOut = sequences
+    .slice(0, MOST_FOLDS)
+    .map((sequence, index) => meanLogLikelihood(fit(sequences.toSpliced(index, 1)), sequence, SEQUENCE_WIDTH));
   return { mixture, threshold: quantile(heldOut, 0.5) - SLACK };
 }
 
@@ -32,7 +35,12 @@ export const learnGmm: Learn = async (lesson, { cache, settings: given = {}, sig
   const fits = await cache.remember("gmm", keyOf(lesson, 1, settings), async () => {
     const fits = [];
     for (const examples of [...lesson.sounds, ...lesson.ignored.map((example) => [example])]) {
-      fits.push(fitSound(await readEach(examples, (clip) => featuresOf(excerptOf(clip), settings), signal), settings.components));
+      fits.push(
+        fitSound(
+          await readEach(examples, (clip) => featuresOf(excerptOf(clip), settings), signal),
+          settings.components,
+        ),
+      );
       await setImmediate();
     }
     return fits;

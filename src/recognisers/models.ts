@@ -14,6 +14,7 @@ export type ModelName = keyof typeof MODELS;
 export const MODEL_NAMES = Object.keys(MODELS) as ModelName[];
 
 export function learnerOf(model: ModelName): Promise<Learn> {
-  if (!MODEL_NAMES.includes(model)) throw new PinnaError("invalid-argument", `the model must be one of: ${MODEL_NAMES.join(", ")}`);
+  if (!MODEL_NAMES.includes(model))
+    throw new PinnaError("invalid-argument", `the model must be one of: ${MODEL_NAMES.join(", ")}`);
   return MODELS[model]();
 }

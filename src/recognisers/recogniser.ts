@@ -66,7 +66,11 @@ export function keyOf({ sounds, ignored }: Lesson, ...more: unknown[]): string {
 }
 
 /** Reads the examples one at a time, keeping only what `extract` makes of each. */
-export async function readEach<Result>(examples: Example[], extract: (clip: Float32Array) => Result, signal?: AbortSignal): Promise<Result[]> {
+export async function readEach<Result>(
+  examples: Example[],
+  extract: (clip: Float32Array) => Result,
+  signal?: AbortSignal,
+): Promise<Result[]> {
   const results: Result[] = [];
   for (const example of examples) {
     signal?.throwIfAborted();

@@ -23,7 +23,11 @@ const LOUD_NOISE_DB = -30;
 const FAINT_DB = -85;
 const LARGE_OFFSET = 0.25;
 
-export async function attempt(check: string, remedy: string, work: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+export async function attempt(
+  check: string,
+  remedy: string,
+  work: () => Finding[] | Promise<Finding[]>,
+): Promise<Finding[]> {
   try {
     return await work();
   } catch (error) {
@@ -37,10 +41,25 @@ export function checkAddon(): Finding[] {
 
 export function checkHealth({ celsius, underVoltage, throttled }: Health): Finding[] {
   const findings: Finding[] = [];
-  if (underVoltage) findings.push({ check: "power", found: "under-voltage", remedy: "give the board a 5 V supply of its own, apart from the motors', and a short, thick cable" });
+  if (underVoltage)
+    findings.push({
+      check: "power",
+      found: "under-voltage",
+      remedy: "give the board a 5 V supply of its own, apart from the motors', and a short, thick cable",
+    });
   else if (underVoltage === false) findings.push({ check: "power", found: "no under-voltage" });
-  if (celsius !== undefined) findings.push({ check: "temperature", found: `${celsius.toFixed(0)} °C`, remedy: celsius >= HOT_CELSIUS ? "add a heat sink or a fan" : undefined });
-  if (throttled) findings.push({ check: "speed", found: "the firmware has slowed the CPU", remedy: "check the power supply and the cooling" });
+  if (celsius !== undefined)
+    findings.push({
+      check: "temperature",
+      found: `${celsius.toFixed(0)} °C`,
+      remedy: celsius >= HOT_CELSIUS ? "add a heat sink or a fan" : undefined,
+    });
+  if (throttled)
+    findings.push({
+      check: "speed",
+      found: "the firmware has slowed the CPU",
+      remedy: "check the power supply and the cooling",
+    });
   return findings;
 }
 
@@ -57,33 +76,82 @@ export function checkStore(store: Store): Finding[] {
   const free = Math.floor((bavail * bsize) / 2 ** 20);
   const mend = `import them from a backup, or run: pinna forget --example ${damaged.map(({ id }) => id.slice(0, 8)).join(" ")}`;
   return [
-    { check: "store", found: `${store.folder} holds ${soundsOf(manifest).length} sounds in ${liveClips(manifest).length} examples` },
-    { check: "disk", found: `${free} MB free`, remedy: free < LEAST_FREE_MB ? "free some space, or nothing more can be taught" : undefined },
-    ...(damaged.length > 0 ? [{ check: "clips", found: `${damaged.length} are missing or altered`, remedy: mend }] : []),
+    {
+      check: "store",
+      found: `${store.folder} holds ${soundsOf(manifest).length} sounds in ${liveClips(manifest).length} examples`,
+    },
+    {
+      check: "disk",
+      found: `${free} MB free`,
+      remedy: free < LEAST_FREE_MB ? "free some space, or nothing more can be taught" : undefined,
+    },
+    ...(damaged.length > 0
+      ? [{ check: "clips", found: `${damaged.length} are missing or altered`, remedy: mend }]
+      : []),
   ];
 }
 
 /** Pinna itself corrects a dead channel and an offset, so those are only mentioned. */
 export function judgeLevels(channels: ChannelLevels[]): Finding[] {
   const live = channels.filter((channel) => !isDead(channel));
-  if (live.length === 0) return [{ check: "level", found: "nothing but zeros", remedy: "check the wiring; in alsamixer, press F4, unmute the capture and raise it" }];
+  if (live.length === 0)
+    return [
+      {
+        check: "level",
+        found: "nothing but zeros",
+        remedy: "check the wiring; in alsamixer, press F4, unmute the capture and raise it",
+      },
+    ];
   const { level, noise, offset, clipped } = live.reduce((a, b) => (b.level > a.level ? b : a));
-  const dead = live.length < channels.length ? `; ${channels.length - live.length} of ${channels.length} channels are dead, which does no harm` : "";
+  const dead =
+    live.length < channels.length
+      ? `; ${channels.length - live.length} of ${channels.length} channels are dead, which does no harm`
+      : "";
   return [
-    { check: "level", found: `${level.toFixed(0)} dBFS${dead}`, remedy: level < FAINT_DB ? "clap and run this again; if it stays this low, raise the gain in alsamixer" : undefined },
-    { check: "noise", found: `${noise.toFixed(0)} dBFS`, remedy: noise > LOUD_NOISE_DB ? "lower the gain in alsamixer, and mount the microphone on foam, away from motors and fans" : undefined },
-    { check: "clipping", found: `${(100 * clipped).toFixed(2)}% of samples`, remedy: clipped > 1e-4 ? "lower the gain in alsamixer" : undefined },
-    { check: "DC offset", found: `${(100 * offset).toFixed(1)}% of full scale, which Pinna removes`, remedy: Math.abs(offset) > LARGE_OFFSET ? "it leaves little headroom: check the microphone's supply and its overlay" : undefined },
+    {
+      check: "level",
+      found: `${level.toFixed(0)} dBFS${dead}`,
+      remedy:
+        level < FAINT_DB ? "clap and run this again; if it stays this low, raise the gain in alsamixer" : undefined,
+    },
+    {
+      check: "noise",
+      found: `${noise.toFixed(0)} dBFS`,
+      remedy:
+        noise > LOUD_NOISE_DB
+          ? "lower the gain in alsamixer, and mount the microphone on foam, away from motors and fans"
+          : undefined,
+    },
+    {
+      check: "clipping",
+      found: `${(100 * clipped).toFixed(2)}% of samples`,
+      remedy: clipped > 1e-4 ? "lower the gain in alsamixer" : undefined,
+    },
+    {
+      check: "DC offset",
+      found: `${(100 * offset).toFixed(1)}% of full scale, which Pinna removes`,
+      remedy:
+        Math.abs(offset) > LARGE_OFFSET
+          ? "it leaves little headroom: check the microphone's supply and its overlay"
+          : undefined,
+    },
   ];
 }
 
 export async function checkDevices(): Promise<Finding[]> {
   const microphones = await listMicrophones();
   if (microphones.length === 0) return [{ check: "devices", found: "ALSA lists no sound card that records" }];
-  return microphones.map(({ device, description }) => ({ check: "devices", found: `${description}: --device ${device}` }));
+  return microphones.map(({ device, description }) => ({
+    check: "devices",
+    found: `${description}: --device ${device}`,
+  }));
 }
 
-export async function checkMicrophone(device: string | undefined, seconds: number, signal: AbortSignal): Promise<Finding[]> {
+export async function checkMicrophone(
+  device: string | undefined,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<Finding[]> {
   const format = await negotiate(device);
   const found = `"${format.device}" records ${format.channels} channels at ${format.rate} Hz`;
   return [{ check: "microphone", found }, ...judgeLevels(await measureLevels(format, seconds, signal))];

@@ -14,7 +14,9 @@ export interface Recording {
   seconds: number;
 }
 
-export type Notice = { type: "prompt" | "take" | "fault"; message: string; done: number; total: number } | ({ type: "taught" } & TeachReport);
+export type Notice =
+  | { type: "prompt" | "take" | "fault"; message: string; done: number; total: number }
+  | ({ type: "taught" } & TeachReport);
 
 /** Blocks from the microphone, and word that the next one was clipped. */
 export type Feed = AsyncIterable<Float32Array | "clipped">;
@@ -27,7 +29,8 @@ const LEAST_CONTRAST = 10;
 function isFaint(take: Float32Array): boolean {
   const { power, background } = excerptOf(take);
   for (let at = 0; at < power.length; at += BANDS) {
-    if (background.reduce((sum, noise, band) => sum + power[at + band] / (noise + 1e-15), 0) > LEAST_CONTRAST * BANDS) return false;
+    if (background.reduce((sum, noise, band) => sum + power[at + band] / (noise + 1e-15), 0) > LEAST_CONTRAST * BANDS)
+      return false;
   }
   return true;
 }
@@ -35,7 +38,12 @@ function isFaint(take: Float32Array): boolean {
 async function* gatherTakes(feed: Feed, label: string, total: number): AsyncGenerator<Notice, Float32Array[]> {
   const cutter = new TakeCutter();
   const takes: Float32Array[] = [];
-  const notice = (type: "prompt" | "take" | "fault", message: string): Notice => ({ type, message, done: takes.length, total });
+  const notice = (type: "prompt" | "take" | "fault", message: string): Notice => ({
+    type,
+    message,
+    done: takes.length,
+    total,
+  });
   const prompt = (): Notice => notice("prompt", `Make the sound "${label}" now (take ${takes.length + 1} of ${total})`);
   let [now, promptedAt, clippedAt] = [0, Number.NaN, Number.NEGATIVE_INFINITY];
   try {
@@ -52,7 +60,9 @@ async function* gatherTakes(feed: Feed, label: string, total: number): AsyncGene
         }
         takes.push(take);
         const clipped = clippedAt > now - take.length / RATE - 0.3;
-        yield clipped ? notice("fault", `Take ${takes.length} was clipped. Move away or lower the microphone's gain.`) : notice("take", `Got take ${takes.length}`);
+        yield clipped
+          ? notice("fault", `Take ${takes.length} was clipped. Move away or lower the microphone's gain.`)
+          : notice("take", `Got take ${takes.length}`);
         if (takes.length === total) return takes;
         promptedAt = now;
         yield prompt();
@@ -61,7 +71,11 @@ async function* gatherTakes(feed: Feed, label: string, total: number): AsyncGene
         promptedAt = now;
         yield prompt();
       }
-      if (now - promptedAt > PATIENCE_SECONDS) throw new PinnaError("microphone", "no sound stood out for a minute, so nothing was taught; `pinna doctor` checks the microphone");
+      if (now - promptedAt > PATIENCE_SECONDS)
+        throw new PinnaError(
+          "microphone",
+          "no sound stood out for a minute, so nothing was taught; `pinna doctor` checks the microphone",
+        );
     }
   } finally {
     cutter.dispose();
@@ -75,7 +89,13 @@ async function* gatherNoise(feed: Feed, total: number): AsyncGenerator<Notice, F
   for await (const block of feed) {
     if (block === "clipped") continue;
     const done = Math.floor(length / RATE);
-    if (done > told && (done === 0 || (total - done) % 5 === 0)) yield { type: "prompt", message: `Recording noise to ignore for ${total - done} s: let the robot drive`, done, total };
+    if (done > told && (done === 0 || (total - done) % 5 === 0))
+      yield {
+        type: "prompt",
+        message: `Recording noise to ignore for ${total - done} s: let the robot drive`,
+        done,
+        total,
+      };
     told = done;
     blocks.push(block);
     length += block.length;
@@ -84,7 +104,11 @@ async function* gatherNoise(feed: Feed, total: number): AsyncGenerator<Notice, F
   throw new PinnaError("microphone", "the microphone stopped, so nothing was taught");
 }
 
-export async function* teachFromFeed(feed: Feed, { label, takes, seconds }: Recording, teach: (examples: Samples[]) => Promise<TeachReport>): AsyncGenerator<Notice> {
+export async function* teachFromFeed(
+  feed: Feed,
+  { label, takes, seconds }: Recording,
+  teach: (examples: Samples[]) => Promise<TeachReport>,
+): AsyncGenerator<Notice> {
   const clips = yield* label === null ? gatherNoise(feed, seconds) : gatherTakes(feed, label, takes);
   yield { type: "taught", ...(await teach(clips.map((samples) => ({ samples, rate: RATE })))) };
 }

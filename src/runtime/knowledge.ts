@@ -94,7 +94,13 @@ export class Knowledge {
     try {
       const lesson = { sounds: sounds.map(({ examples }) => examples), ignored };
       const { signal, onProgress } = watching;
-      const recogniser = await (await learnerOf(model))(lesson, { signal, onProgress, cache: this.#store.cache, threads, settings });
+      const recogniser = await (await learnerOf(model))(lesson, {
+        signal,
+        onProgress,
+        cache: this.#store.cache,
+        threads,
+        settings,
+      });
       return { recogniser, labels: sounds.map(({ label }) => label) };
     } catch (error) {
       if (!(error instanceof UnreadableClip)) throw error;

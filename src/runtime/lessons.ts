@@ -30,7 +30,12 @@ function filesOf(input: AudioInput, reading: Reading): AudioInput[] {
   return files;
 }
 
-async function* clipsOf(input: AudioInput, ignoring: boolean, split: boolean, reading: Reading): AsyncGenerator<Float32Array> {
+async function* clipsOf(
+  input: AudioInput,
+  ignoring: boolean,
+  split: boolean,
+  reading: Reading,
+): AsyncGenerator<Float32Array> {
   if (!split && !ignoring) return yield await readClip(input, reading);
   let count = 0;
   for await (const clip of split ? cutTakes(decode(input, reading)) : piecesOf(input, IGNORED_PIECE, reading)) {
@@ -39,11 +44,16 @@ async function* clipsOf(input: AudioInput, ignoring: boolean, split: boolean, re
     count++;
     yield clip;
   }
-  if (count === 0) throw badAudio(nameOf(input), split ? "has no sound that stands out from its background" : "is silent");
+  if (count === 0)
+    throw badAudio(nameOf(input), split ? "has no sound that stands out from its background" : "is silent");
 }
 
 /** Reads the inputs one clip at a time; each lasts until the next. A null label means examples to ignore. */
-export async function* takesOf(lessons: Map<string | null, AudioInput[]>, split: boolean, reading: Reading): AsyncGenerator<Take> {
+export async function* takesOf(
+  lessons: Map<string | null, AudioInput[]>,
+  split: boolean,
+  reading: Reading,
+): AsyncGenerator<Take> {
   for (const [label, given] of lessons) {
     if (given.length === 0) throw new PinnaError("invalid-argument", "teaching needs at least one example");
     for (const [index, input] of given.flatMap((each) => filesOf(each, reading)).entries()) {
@@ -58,7 +68,11 @@ export async function* takesOf(lessons: Map<string | null, AudioInput[]>, split:
 }
 
 /** `sizes` gives the number of examples that a label now has. */
-export function reportOn(takes: KeptTake[], { recogniser, labels }: Learned, sizes: (label: string | null) => number): TeachReport {
+export function reportOn(
+  takes: KeptTake[],
+  { recogniser, labels }: Learned,
+  sizes: (label: string | null) => number,
+): TeachReport {
   const touched = new Set(takes.map(({ label }) => label));
   const taught = [...touched].map((label) => ({
     label,
@@ -74,8 +88,14 @@ export function reportOn(takes: KeptTake[], { recogniser, labels }: Learned, siz
   for (const { id, sound, closest, confidence } of examples) {
     if (!names.has(id) || confidence >= ODD_CONFIDENCE || sizes(labels[sound]) < 3) continue;
     const likeness = closest === sound ? "" : `, and more like "${labels[closest]}"`;
-    advice.push(`${names.get(id)} is unlike the other examples of "${labels[sound]}"${likeness} (its id is ${id.slice(0, 8)})`);
+    advice.push(
+      `${names.get(id)} is unlike the other examples of "${labels[sound]}"${likeness} (its id is ${id.slice(0, 8)})`,
+    );
   }
   const right = examples.filter(({ sound, closest }) => sound === closest).length;
-  return { taught, separation: labels.length > 1 && examples.length > 0 ? { right, of: examples.length } : undefined, advice };
+  return {
+    taught,
+    separation: labels.length > 1 && examples.length > 0 ? { right, of: examples.length } : undefined,
+    advice,
+  };
 }

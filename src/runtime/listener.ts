@@ -99,8 +99,13 @@ export class Listener {
       if (began) yield { event: { ...began, type: "sound-end", end: times.end } };
       return;
     }
-    const event: SoundEvent = { type: "sound", ...this.#judge(excerpt, times.start < this.#waryUntil ? AFTERMATH.odds : 1), ...times };
-    if (event.label === null && !event.ignored) this.#waryUntil = Math.max(this.#waryUntil, times.end + (ongoing ? AFTERMATH.afterOngoing : AFTERMATH.seconds));
+    const event: SoundEvent = {
+      type: "sound",
+      ...this.#judge(excerpt, times.start < this.#waryUntil ? AFTERMATH.odds : 1),
+      ...times,
+    };
+    if (event.label === null && !event.ignored)
+      this.#waryUntil = Math.max(this.#waryUntil, times.end + (ongoing ? AFTERMATH.afterOngoing : AFTERMATH.seconds));
     // A long sound joins the background in time, and a louder stretch of it is not another sound.
     if (event.label !== null && [...this.#ongoing.values()].some(({ label }) => label === event.label)) return;
     if (this.#live) event.time = new Date(Date.now() - 1000 * (this.#segmenter.now - start)).toISOString();

@@ -2,13 +2,17 @@ import { PassThrough } from "node:stream";
 import { type Capturing, capture, type MicrophoneStatus } from "../audio/microphone.ts";
 import { release } from "../engine/load.ts";
 import type { Feed } from "./guided.ts";
-import type { Hearing, Listener, ListenEvent } from "./listener.ts";
+import type { Hearing, ListenEvent, Listener } from "./listener.ts";
 
 /** Events that wait for a reader who is busy; older ones are dropped. */
 const MOST_WAITING = 1000;
 
 /** Feeds the microphone to the listener until the signal aborts. `onBlock` must not keep the block. */
-export async function* hearLive(listener: Listener, capturing: Capturing, onBlock?: (block: Float32Array) => void): AsyncGenerator<Hearing | { event: MicrophoneStatus }> {
+export async function* hearLive(
+  listener: Listener,
+  capturing: Capturing,
+  onBlock?: (block: Float32Array) => void,
+): AsyncGenerator<Hearing | { event: MicrophoneStatus }> {
   for await (const item of capture(capturing)) {
     if (item instanceof Float32Array) {
       onBlock?.(item);
@@ -23,11 +27,17 @@ export async function* hearLive(listener: Listener, capturing: Capturing, onBloc
 }
 
 /** The same events, through a queue, so that the microphone is drained however slow the reader is. */
-export async function* liveEvents(listener: Listener, { signal, ...capturing }: Partial<Capturing>): AsyncGenerator<ListenEvent> {
+export async function* liveEvents(
+  listener: Listener,
+  { signal, ...capturing }: Partial<Capturing>,
+): AsyncGenerator<ListenEvent> {
   const stop = new AbortController();
   const queue = new PassThrough({ objectMode: true, highWaterMark: MOST_WAITING + 1 });
   const pump = async (): Promise<void> => {
-    for await (const { event } of hearLive(listener, { ...capturing, signal: signal ? AbortSignal.any([signal, stop.signal]) : stop.signal })) {
+    for await (const { event } of hearLive(listener, {
+      ...capturing,
+      signal: signal ? AbortSignal.any([signal, stop.signal]) : stop.signal,
+    })) {
       if (queue.readableLength >= MOST_WAITING) queue.read();
       queue.write(event);
     }

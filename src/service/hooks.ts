@@ -20,7 +20,10 @@ export class Hooks {
 
   /** Each of `specifications` is LABEL=COMMAND. */
   constructor(specifications: string[], warn: (message: string) => void) {
-    this.#hooks = specifications.map((text) => ({ label: cleanLabel(text.slice(0, text.indexOf("="))), command: text.slice(text.indexOf("=") + 1) }));
+    this.#hooks = specifications.map((text) => ({
+      label: cleanLabel(text.slice(0, text.indexOf("="))),
+      command: text.slice(text.indexOf("=") + 1),
+    }));
     this.#warn = warn;
   }
 
@@ -32,7 +35,13 @@ export class Hooks {
   fire(event: SoundEvent): void {
     for (const hook of this.#hooks.filter(({ label, running }) => label === event.label && !running)) {
       const inherited = Object.entries(process.env).filter(([name]) => !SECRETS.test(name));
-      const env = { ...Object.fromEntries(inherited), PINNA_LABEL: hook.label, PINNA_CONFIDENCE: String(event.confidence), PINNA_TIME: event.time, PINNA_EVENT: JSON.stringify(event) };
+      const env = {
+        ...Object.fromEntries(inherited),
+        PINNA_LABEL: hook.label,
+        PINNA_CONFIDENCE: String(event.confidence),
+        PINNA_TIME: event.time,
+        PINNA_EVENT: JSON.stringify(event),
+      };
       // In a group of its own, so that whatever it starts can be stopped with it.
       hook.running = spawn("/bin/sh", ["-c", hook.command], { env, stdio: ["ignore", 2, 2], detached: true })
         .on("error", (error) => this.#warn(`the command for "${hook.label}" did not start: ${error.message}`))

@@ -24,7 +24,10 @@ export class SoundMap {
     const points: { label: string | null; embedding: Float32Array }[] = [];
     for (const { label, clips } of sounds) {
       for (const id of clips.slice(0, Math.ceil(MOST_EXAMPLES / sounds.length))) {
-        const encode = async (): Promise<Float32Array> => encoder.encode(excerptOf(await setImmediate(await readClip(ear.store.clipPath(owners.get(id) as string, id))))).embedding;
+        const encode = async (): Promise<Float32Array> =>
+          encoder.encode(
+            excerptOf(await setImmediate(await readClip(ear.store.clipPath(owners.get(id) as string, id)))),
+          ).embedding;
         const embedding = this.#embeddings.get(id) ?? (await encode().catch(() => undefined));
         if (!embedding) continue;
         embeddings.set(id, embedding);
@@ -34,6 +37,10 @@ export class SoundMap {
     this.#embeddings = embeddings;
     points.push(...memory.unknown().map(({ embedding }) => ({ label: null, embedding })));
     if (points.length < 3) return [];
-    return principalPlane(points.map(({ embedding }) => embedding)).points.map(([x, y], index) => ({ label: points[index].label, x, y }));
+    return principalPlane(points.map(({ embedding }) => embedding)).points.map(([x, y], index) => ({
+      label: points[index].label,
+      x,
+      y,
+    }));
   }
 }

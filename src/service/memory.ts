@@ -1,6 +1,6 @@
-import type { SoundEvent } from "../runtime/listener.ts";
-import { groupsOf, SAME_SOUND } from "../learning/grouping.ts";
 import { PinnaError } from "../errors.ts";
+import { groupsOf, SAME_SOUND } from "../learning/grouping.ts";
+import type { SoundEvent } from "../runtime/listener.ts";
 import type { Group, HeardSound } from "./messages.ts";
 
 const MOST_BYTES = 8 << 20;
@@ -41,7 +41,10 @@ export class Memory {
 
   /** Newest first. */
   recent(): HeardSound[] {
-    return [...this.#entries.values()].slice(-RECENT).map(({ sound }) => sound).reverse();
+    return [...this.#entries.values()]
+      .slice(-RECENT)
+      .map(({ sound }) => sound)
+      .reverse();
   }
 
   unknown(): Required<Entry>[] {
@@ -71,7 +74,10 @@ export class Memory {
   groups(): Group[] {
     if (this.#groups) return this.#groups;
     const unknown = this.unknown();
-    this.#groups = groupsOf(unknown.map(({ embedding }) => embedding), { same: SAME_SOUND, apart: APART })
+    this.#groups = groupsOf(
+      unknown.map(({ embedding }) => embedding),
+      { same: SAME_SOUND, apart: APART },
+    )
       .filter(({ length }) => length > 1)
       .map((members) => ({ id: unknown[members[0]].sound.id, sounds: members.map((index) => unknown[index].sound) }));
     return this.#groups.sort((a, b) => b.sounds.length - a.sounds.length);

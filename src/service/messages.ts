@@ -12,7 +12,7 @@ export interface Group {
   sounds: HeardSound[];
 }
 
-/** `bands` is base64 of [columns × 64] bytes of 0.5 dB, a column for each 20 ms up to `end`. `level` is in dBFS. */
+/** `bands` is base64 of [columns × 64] bytes of 0.5 dB, a column for each 10 ms up to `end`. `level` is in dBFS. */
 export interface SpectrumEvent {
   type: "spectrum";
   end: number;

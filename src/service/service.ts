@@ -45,7 +45,11 @@ async function serveStore(store: string, api: Record<string, Route>, defer: Defe
 
 async function joinBroker(settings: Settings, station: Station, log: Log, defer: Defer): Promise<Broker> {
   // All are loaded before connecting, so that none misses the first connection.
-  const [{ Broker }, { announce }, { Swarm }] = await Promise.all([import("./mqtt/broker.ts"), import("./mqtt/announce.ts"), import("./mqtt/swarm.ts")]);
+  const [{ Broker }, { announce }, { Swarm }] = await Promise.all([
+    import("./mqtt/broker.ts"),
+    import("./mqtt/announce.ts"),
+    import("./mqtt/swarm.ts"),
+  ]);
   const broker = new Broker(settings, log);
   defer(() => broker.stop());
   announce(broker, station);
@@ -77,18 +81,24 @@ export async function serve(settings: Settings, log: Log, signal: AbortSignal): 
   const defer: Defer = (cleanUp) => cleanUps.push(cleanUp);
   try {
     let broker: Broker | undefined;
-    const api = routesOf(station, () => ({ ...station.status(), mqtt: broker && (broker.client.connected ? "connected" : "disconnected") }));
+    const api = routesOf(station, () => ({
+      ...station.status(),
+      mqtt: broker && (broker.client.connected ? "connected" : "disconnected"),
+    }));
     await serveStore(ear.store.folder, api, defer).catch((error) => {
       if (codeOf(error) === "busy") throw error;
       log.warn(`the other commands cannot reach this service: ${messageOf(error)}`);
     });
     const server = await serveHttp({ host, port }, openRoutes(station), api, settings).catch((error) => {
-      throw codeOf(error) === "EADDRINUSE" ? new PinnaError("busy", `port ${port} is taken; choose another with --port`) : error;
+      throw codeOf(error) === "EADDRINUSE"
+        ? new PinnaError("busy", `port ${port} is taken; choose another with --port`)
+        : error;
     });
     defer(closing(server));
     notifySystemd(defer);
     await ear.knowledge.refresh({ signal });
-    for (const label of hooks.labels.filter((each) => !ear.knowledge.learned.labels.includes(each))) log.warn(`a command waits for "${label}", which is not taught yet`);
+    for (const label of hooks.labels.filter((each) => !ear.knowledge.learned.labels.includes(each)))
+      log.warn(`a command waits for "${label}", which is not taught yet`);
     if (settings.mqtt) broker = await joinBroker(settings, station, log, defer);
     station.on("event", (event) => {
       if (event.type === "sound") hooks.fire(event);

@@ -9,9 +9,20 @@ import { parseSettings, readText } from "../text.ts";
 
 const text = v.optional(v.string());
 const numeric = (schema: v.GenericSchema<number>): v.GenericSchema<string | number, number> =>
-  v.pipe(v.union([v.string(), v.number()]), v.transform((value) => Number(String(value).replace(",", "."))), schema);
+  v.pipe(
+    v.union([v.string(), v.number()]),
+    v.transform((value) => Number(String(value).replace(",", "."))),
+    schema,
+  );
 const list = (item: v.GenericSchema<string>): v.GenericSchema<string | string[] | undefined, string[]> =>
-  v.optional(v.pipe(v.union([v.string(), v.array(v.string())]), v.transform((value) => [value].flat()), v.array(item)), []);
+  v.optional(
+    v.pipe(
+      v.union([v.string(), v.array(v.string())]),
+      v.transform((value) => [value].flat()),
+      v.array(item),
+    ),
+    [],
+  );
 const yesOrNo = v.pipe(
   v.union([v.boolean(), v.string()]),
   v.transform(String),
@@ -27,13 +38,30 @@ export const SETTINGS = {
   model: v.optional(v.picklist(MODEL_NAMES)),
   sensitivity: v.optional(numeric(numberWithin(0, 1))),
   device: text,
-  name: v.optional(word, () => hostname().split(".")[0].replace(/[^\w-]/g, "-").replace(/^[_-]*/, "") || "pinna"),
+  name: v.optional(
+    word,
+    () =>
+      hostname()
+        .split(".")[0]
+        .replace(/[^\w-]/g, "-")
+        .replace(/^[_-]*/, "") || "pinna",
+  ),
   host: v.optional(v.string(), "127.0.0.1"),
   port: v.optional(numeric(wholeNumber(0, 65535)), 7466),
-  token: v.optional(v.pipe(v.string(), v.regex(/^[\x21-\x7e]{12,}$/, "use at least 12 letters, digits or signs, without spaces"))),
+  token: v.optional(
+    v.pipe(v.string(), v.regex(/^[\x21-\x7e]{12,}$/, "use at least 12 letters, digits or signs, without spaces")),
+  ),
   "allow-host": list(v.string()),
   on: list(v.pipe(v.string(), v.regex(/^[^=]*\S[^=]*=.*\S/s, "give LABEL=COMMAND"))),
-  mqtt: v.optional(v.pipe(v.string(), v.check((url) => /^(mqtts?|wss?):\/\/./.test(url) && URL.canParse(url), "give a URL such as mqtt://host or mqtts://host:8883"))),
+  mqtt: v.optional(
+    v.pipe(
+      v.string(),
+      v.check(
+        (url) => /^(mqtts?|wss?):\/\/./.test(url) && URL.canParse(url),
+        "give a URL such as mqtt://host or mqtts://host:8883",
+      ),
+    ),
+  ),
   "mqtt-username": text,
   "mqtt-password": text,
   "mqtt-ca": text,
@@ -50,8 +78,17 @@ export function isLoopback(host: string): boolean {
 }
 
 /** `flags` is keyed like the file. In the environment, `mqtt-ca` is PINNA_MQTT_CA. */
-export function settingsFrom(flags: Record<string, unknown>, environment: NodeJS.ProcessEnv, file = environment.PINNA_CONFIG): Settings {
-  const given = (of: (key: string) => unknown): object => Object.fromEntries(Object.keys(SETTINGS).map((key) => [key, of(key)]).filter(([, value]) => value !== undefined && value !== ""));
+export function settingsFrom(
+  flags: Record<string, unknown>,
+  environment: NodeJS.ProcessEnv,
+  file = environment.PINNA_CONFIG,
+): Settings {
+  const given = (of: (key: string) => unknown): object =>
+    Object.fromEntries(
+      Object.keys(SETTINGS)
+        .map((key) => [key, of(key)])
+        .filter(([, value]) => value !== undefined && value !== ""),
+    );
   const sources: [string, object][] = [
     [file ?? "", file ? parseSettings(readText(file), file, REPEATABLE) : {}],
     ["the environment", given((key) => environment[`PINNA_${key.toUpperCase().replaceAll("-", "_")}`])],
@@ -60,8 +97,12 @@ export function settingsFrom(flags: Record<string, unknown>, environment: NodeJS
   for (const [source, values] of sources) checked(Schema, values, source);
   const settings = checked(Schema, Object.assign({}, ...sources.map(([, values]) => values)), "the settings");
   if (!isLoopback(settings.host) && !settings.token) {
-    throw new PinnaError("invalid-argument", `this is a live microphone, so serving on ${settings.host} needs a token: set PINNA_TOKEN, or "token" in the settings file`);
+    throw new PinnaError(
+      "invalid-argument",
+      `this is a live microphone, so serving on ${settings.host} needs a token: set PINNA_TOKEN, or "token" in the settings file`,
+    );
   }
-  if (settings.share && !settings.mqtt) throw new PinnaError("invalid-argument", '"share" needs a broker: set "mqtt" too');
+  if (settings.share && !settings.mqtt)
+    throw new PinnaError("invalid-argument", '"share" needs a broker: set "mqtt" too');
   return settings;
 }

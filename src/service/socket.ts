@@ -40,7 +40,9 @@ export class ServiceClient {
     const { request } = await import("node:http");
     const folder = openSync(this.#store, "r");
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request({ socketPath: socketPath(folder), method, path, signal, agent: false }, resolve).on("error", reject).end(body && JSON.stringify(body));
+      request({ socketPath: socketPath(folder), method, path, signal, agent: false }, resolve)
+        .on("error", reject)
+        .end(body && JSON.stringify(body));
     }).finally(() => closeSync(folder));
     if (response.statusCode === 200) return response;
     const { code, error }: { code: ErrorCode; error: string } = JSON.parse(await textOf(response));
@@ -52,7 +54,12 @@ export class ServiceClient {
   }
 
   /** The messages of an event stream, until it ends. */
-  async *stream<Message>(method: string, path: string, body: object | undefined, signal: AbortSignal): AsyncGenerator<Message> {
+  async *stream<Message>(
+    method: string,
+    path: string,
+    body: object | undefined,
+    signal: AbortSignal,
+  ): AsyncGenerator<Message> {
     let partial = "";
     for await (const chunk of (await this.send(method, path, body, signal)).setEncoding("utf8")) {
       const lines = (partial + chunk).split("\n");

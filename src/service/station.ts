@@ -29,7 +29,11 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
   readonly memory = new Memory();
   /** Its own, as unknown sounds are grouped whatever the model is, and before anything is taught. */
   readonly encoder = new Encoder();
-  readonly #listener = new Listener((excerpt, odds) => this.#judge(excerpt, odds), true, (power) => this.#show(power));
+  readonly #listener = new Listener(
+    (excerpt, odds) => this.#judge(excerpt, odds),
+    true,
+    (power) => this.#show(power),
+  );
   readonly #latencies: number[] = [];
   /** The starts of the ongoing sounds that were reported. */
   readonly #ongoing = new Set<number>();
@@ -123,7 +127,8 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
   }
 
   #show(power: Float32Array): void {
-    if (this.listenerCount("spectrum") > 0 && power.length > 0) this.emit("spectrum", spectrumEvent(power, this.#listener.now));
+    if (this.listenerCount("spectrum") > 0 && power.length > 0)
+      this.emit("spectrum", spectrumEvent(power, this.#listener.now));
   }
 
   #noteMicrophone(status: MicrophoneStatus): void {
@@ -138,7 +143,14 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
     } else if (excerpt && clip && (event.end < this.#muted.from || event.start > this.#muted.until)) {
       if (event.ongoing) this.#ongoing.add(event.start);
       const unknown = event.label === null && !event.ignored;
-      this.emit("event", this.memory.add(event, native().encodeWav(clip()), unknown ? this.encoder.encode(excerpt).embedding : undefined));
+      this.emit(
+        "event",
+        this.memory.add(
+          event,
+          native().encodeWav(clip()),
+          unknown ? this.encoder.encode(excerpt).embedding : undefined,
+        ),
+      );
     }
   }
 

@@ -21,7 +21,8 @@ export async function writeBundle(store: Store, manifest: Manifest, path: string
     const clips = liveClips(manifest);
     const sounds = manifest.sounds.filter(({ id }) => clips.some(({ sound }) => sound === id));
     await add(MANIFEST, Buffer.from(JSON.stringify({ ...manifest, sounds, clips }, null, 1)));
-    for (const { sound, id } of clips) await add(`clips/${sound}/${id}.wav`, await readFile(store.clipPath(sound as string, id)));
+    for (const { sound, id } of clips)
+      await add(`clips/${sound}/${id}.wav`, await readFile(store.clipPath(sound as string, id)));
     archive.finalize();
   };
   const filled = fill().catch((error) => archive.destroy(error));
@@ -35,7 +36,8 @@ async function* entriesOf(path: string): AsyncGenerator<{ name: string; bytes: B
   try {
     for await (const entry of archive) {
       const { name, size = 0 } = entry.header;
-      if (size > (name === MANIFEST ? LIMITS.manifestBytes : LIMITS.clipBytes)) throw new Error(`${JSON.stringify(name)} in it is too large`);
+      if (size > (name === MANIFEST ? LIMITS.manifestBytes : LIMITS.clipBytes))
+        throw new Error(`${JSON.stringify(name)} in it is too large`);
       yield { name, bytes: await buffer(entry) };
     }
   } catch (error) {
@@ -50,7 +52,11 @@ async function* entriesOf(path: string): AsyncGenerator<{ name: string; bytes: B
  * Adds the clips of a bundle that the store lacks, forgotten ones too. It removes and renames nothing.
  * `check` throws if a clip is not fit to learn from.
  */
-export function importing(path: string, check: (wav: Uint8Array) => Promise<unknown>, onAdded: (clips: number) => void): Edit {
+export function importing(
+  path: string,
+  check: (wav: Uint8Array) => Promise<unknown>,
+  onAdded: (clips: number) => void,
+): Edit {
   return async (manifest, keep) => {
     const held = new Set(liveClips(manifest).map(({ id }) => id));
     const missing = new Map<string, string>();
@@ -71,15 +77,24 @@ export function importing(path: string, check: (wav: Uint8Array) => Promise<unkn
       await keep(sound, id, bytes);
       held.add(id);
     }
-    if (!theirs) throw new PinnaError("invalid-argument", `${path} is not a Pinna export: it does not begin with ${MANIFEST}`);
+    if (!theirs)
+      throw new PinnaError("invalid-argument", `${path} is not a Pinna export: it does not begin with ${MANIFEST}`);
     const lost = [...missing.keys()].filter((id) => !held.has(id));
-    if (lost.length > 0) throw new PinnaError("invalid-argument", `${path} is damaged: ${lost.length} of its clips are missing or altered`);
+    if (lost.length > 0)
+      throw new PinnaError(
+        "invalid-argument",
+        `${path} is damaged: ${lost.length} of its clips are missing or altered`,
+      );
     onAdded(missing.size);
     if (missing.size === 0) return manifest;
     const known = new Set(soundsOf(manifest).map(({ label }) => label));
     const kept = new Set(manifest.sounds.filter(({ label }) => known.has(label)).map(({ id }) => id));
     const needed = new Set(missing.values());
     const sounds = theirs.sounds.filter(({ id }) => needed.has(id) && !kept.has(id));
-    return amended(manifest, sounds, [...missing].map(([id, sound]) => ({ id, sound })));
+    return amended(
+      manifest,
+      sounds,
+      [...missing].map(([id, sound]) => ({ id, sound })),
+    );
   };
 }

@@ -42,7 +42,8 @@ export class ModelCache {
   async prune(clips: Set<string>): Promise<void> {
     for (const name of await readdir(this.#folder).catch(() => [])) {
       const clip = /[0-9a-f]{24}/.exec(name)?.[0];
-      if (clips.size === 0 || name.endsWith(".tmp") || (clip && !clips.has(clip))) await rm(join(this.#folder, name), { force: true });
+      if (clips.size === 0 || name.endsWith(".tmp") || (clip && !clips.has(clip)))
+        await rm(join(this.#folder, name), { force: true });
     }
   }
 

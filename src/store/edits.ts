@@ -26,11 +26,21 @@ export function clipId(wav: Uint8Array): string {
 }
 
 /** Stores the takes one at a time, and tells `onKept` of each. A clip that another sound holds moves over. */
-export function addingTakes(takes: AsyncIterable<Take>, onKept: (take: KeptTake) => void, warn: (message: string) => void): Edit {
+export function addingTakes(
+  takes: AsyncIterable<Take>,
+  onKept: (take: KeptTake) => void,
+  warn: (message: string) => void,
+): Edit {
   return async (manifest, keep) => {
-    const labels = new Map<string | null, string | null>([[IGNORED, null], ...manifest.sounds.map(({ id, label }) => [id, label] as const)]);
+    const labels = new Map<string | null, string | null>([
+      [IGNORED, null],
+      ...manifest.sounds.map(({ id, label }) => [id, label] as const),
+    ]);
     const owners = new Map(liveClips(manifest).map(({ id, sound }) => [id, sound as string]));
-    const ids = new Map<string | null, string>([[null, IGNORED], ...soundsOf(manifest).map(({ id, label }) => [label, id] as const)]);
+    const ids = new Map<string | null, string>([
+      [null, IGNORED],
+      ...soundsOf(manifest).map(({ id, label }) => [label, id] as const),
+    ]);
     const sounds: { id: string; label: string }[] = [];
     const clips = new Map<string, string>();
     for await (const { label, name, samples } of takes) {
@@ -40,7 +50,10 @@ export function addingTakes(takes: AsyncIterable<Take>, onKept: (take: KeptTake)
       const added = owner === undefined || labels.get(owner) !== label;
       const sound = added ? (ids.get(label) ?? randomBytes(12).toString("hex")) : owner;
       if (label !== null && !ids.has(label)) sounds.push({ id: sound, label });
-      if (added && owner !== undefined) warn(`${name} was ${labels.get(owner) === null ? "ignored" : `an example of "${labels.get(owner)}"`} and no longer is`);
+      if (added && owner !== undefined)
+        warn(
+          `${name} was ${labels.get(owner) === null ? "ignored" : `an example of "${labels.get(owner)}"`} and no longer is`,
+        );
       if (added) clips.set(id, sound);
       ids.set(label, ids.get(label) ?? sound);
       labels.set(sound, label);
@@ -51,6 +64,12 @@ export function addingTakes(takes: AsyncIterable<Take>, onKept: (take: KeptTake)
       await keep(sound, id, wav);
       onKept({ label, name, id, added });
     }
-    return clips.size === 0 ? manifest : amended(manifest, sounds, [...clips].map(([id, sound]) => ({ id, sound })));
+    return clips.size === 0
+      ? manifest
+      : amended(
+          manifest,
+          sounds,
+          [...clips].map(([id, sound]) => ({ id, sound })),
+        );
   };
 }

@@ -17,7 +17,8 @@ async function flushFolder(path: string): Promise<void> {
 export async function makeFolder(path: string, mode?: number): Promise<void> {
   const first = await mkdir(path, { recursive: true, mode });
   if (first === undefined) return;
-  for (let made = resolve(path); made.length >= resolve(first).length; made = dirname(made)) await flushFolder(dirname(made));
+  for (let made = resolve(path); made.length >= resolve(first).length; made = dirname(made))
+    await flushFolder(dirname(made));
 }
 
 /** Readers see the old file or the new one. With `flush`, the new one is on the disk when this returns. */

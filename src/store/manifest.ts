@@ -46,7 +46,9 @@ const distinct = (records: { id: string }[]): boolean => new Set(records.map(({ 
 export const ManifestSchema: v.GenericSchema<unknown, Manifest> = v.pipe(
   v.object({
     format: v.literal(FORMAT),
-    sounds: v.array(v.object({ id: Id, label: v.pipe(v.string(), v.check(isCleanLabel, "not a valid label")), revision: Revision })),
+    sounds: v.array(
+      v.object({ id: Id, label: v.pipe(v.string(), v.check(isCleanLabel, "not a valid label")), revision: Revision }),
+    ),
     clips: v.array(v.object({ id: Id, sound: v.union([Id, v.literal(IGNORED), v.null()]), revision: Revision })),
   }),
   v.check(({ sounds, clips }) => distinct(sounds) && distinct(clips), "an id occurs twice"),
@@ -60,7 +62,10 @@ export const ManifestSchema: v.GenericSchema<unknown, Manifest> = v.pipe(
 export function parseManifest(bytes: Uint8Array, source: string): Manifest {
   const value = checkedJson(v.looseObject({ format: v.number() }), bytes, source, "bad-store");
   if (value.format > FORMAT) {
-    throw new PinnaError("unsupported", `${source} was written by a newer Pinna (format ${value.format}; this one reads ${FORMAT}). Upgrade Pinna to open it.`);
+    throw new PinnaError(
+      "unsupported",
+      `${source} was written by a newer Pinna (format ${value.format}; this one reads ${FORMAT}). Upgrade Pinna to open it.`,
+    );
   }
   return checked(ManifestSchema, value, source, "bad-store");
 }
@@ -96,7 +101,10 @@ function latest<Record extends { id: string; revision: number }>(records: Record
   for (const record of records) {
     const held = byId.get(record.id);
     // Equal revisions are settled by content, so that every robot chooses alike.
-    const later = !held || record.revision > held.revision || (record.revision === held.revision && JSON.stringify(record) > JSON.stringify(held));
+    const later =
+      !held ||
+      record.revision > held.revision ||
+      (record.revision === held.revision && JSON.stringify(record) > JSON.stringify(held));
     if (later) byId.set(record.id, record);
   }
   return [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
@@ -114,8 +122,13 @@ export function withinLimits(manifest: Manifest): Manifest {
 }
 
 /** The manifest with these records written over it as the latest. */
-export function amended(manifest: Manifest, sounds: Omit<SoundRecord, "revision">[], clips: Omit<ClipRecord, "revision">[]): Manifest {
-  const revision = 1 + [...manifest.sounds, ...manifest.clips].reduce((most, record) => Math.max(most, record.revision), 0);
+export function amended(
+  manifest: Manifest,
+  sounds: Omit<SoundRecord, "revision">[],
+  clips: Omit<ClipRecord, "revision">[],
+): Manifest {
+  const revision =
+    1 + [...manifest.sounds, ...manifest.clips].reduce((most, record) => Math.max(most, record.revision), 0);
   return merged(manifest, {
     sounds: sounds.map(({ id, label }) => ({ id, label, revision })),
     clips: clips.map(({ id, sound }) => ({ id, sound, revision })),
@@ -128,17 +141,29 @@ export function renamed(manifest: Manifest, from: string, to: string): Manifest 
     throw new PinnaError("invalid-argument", `a sound is already named "${to}"`);
   }
   const records = manifest.sounds.filter(({ label }) => label === from);
-  return amended(manifest, records.map(({ id }) => ({ id, label: to })), []);
+  return amended(
+    manifest,
+    records.map(({ id }) => ({ id, label: to })),
+    [],
+  );
 }
 
 export function withoutClips(manifest: Manifest, ids: string[]): Manifest {
-  return amended(manifest, [], ids.map((id) => ({ id, sound: null })));
+  return amended(
+    manifest,
+    [],
+    ids.map((id) => ({ id, sound: null })),
+  );
 }
 
 /** The one clip whose id begins like this. */
 export function clipNamed(manifest: Manifest, start: string): ClipRecord {
   const found = liveClips(manifest).filter(({ id }) => start.length >= 4 && id.startsWith(start));
-  if (found.length !== 1) throw new PinnaError("no-such-sound", `${found.length === 0 ? "no" : "more than one"} example has the id "${start}"`);
+  if (found.length !== 1)
+    throw new PinnaError(
+      "no-such-sound",
+      `${found.length === 0 ? "no" : "more than one"} example has the id "${start}"`,
+    );
   return found[0];
 }
 

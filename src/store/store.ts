@@ -13,7 +13,10 @@ export function defaultStore(): string {
 }
 
 /** Gives a change's new manifest. It may call `keep` first, for each clip that the manifest will name. */
-export type Edit = (manifest: Manifest, keep: (sound: string, id: string, wav: Uint8Array) => Promise<void>) => Promise<Manifest>;
+export type Edit = (
+  manifest: Manifest,
+  keep: (sound: string, id: string, wav: Uint8Array) => Promise<void>,
+) => Promise<Manifest>;
 
 const LABEL_FILE = "label.txt";
 
@@ -74,7 +77,9 @@ export class Store {
       if (after !== before) await this.#write(after);
       return this.read();
     } finally {
-      await this.#tidy(this.read()).catch((error) => this.#warn(`${this.folder} could not be tidied: ${messageOf(error)}`));
+      await this.#tidy(this.read()).catch((error) =>
+        this.#warn(`${this.folder} could not be tidied: ${messageOf(error)}`),
+      );
     }
   }
 
@@ -99,7 +104,8 @@ export class Store {
     for (const sound of this.#soundFolders()) {
       const folder = join(this.#clips, sound);
       const names = await readdir(folder);
-      const ours = (name: string): boolean => ID.test(name.slice(0, 24)) || (name.startsWith(LABEL_FILE) && name !== LABEL_FILE);
+      const ours = (name: string): boolean =>
+        ID.test(name.slice(0, 24)) || (name.startsWith(LABEL_FILE) && name !== LABEL_FILE);
       const stale = names.filter((name) => ours(name) && !wanted.has(join(folder, name)));
       for (const name of stale) await rm(join(folder, name));
       const label = labels.get(sound);
@@ -130,7 +136,11 @@ export class Store {
       } catch (error) {
         // Without Pinna's lock file or clips beside it, this is some other program's manifest.json.
         const ours = existsSync(join(this.folder, "lock")) || this.#soundFolders().length > 0;
-        if (!ours) throw new PinnaError(codeOf(error) === "unsupported" ? "unsupported" : "bad-store", `${this.folder} is not a store that this Pinna can open: ${messageOf(error)}`);
+        if (!ours)
+          throw new PinnaError(
+            codeOf(error) === "unsupported" ? "unsupported" : "bad-store",
+            `${this.folder} is not a store that this Pinna can open: ${messageOf(error)}`,
+          );
         if (codeOf(error) !== "bad-store") throw error;
         fault = messageOf(error);
       }
@@ -142,9 +152,16 @@ export class Store {
 
   #recover(): Manifest {
     const folders = this.#soundFolders();
-    const sounds = folders.filter((id) => id !== IGNORED).map((id) => ({ id, label: isCleanLabel(this.#labelIn(id)) ? this.#labelIn(id) : `recovered ${id.slice(0, 6)}` }));
+    const sounds = folders
+      .filter((id) => id !== IGNORED)
+      .map((id) => ({
+        id,
+        label: isCleanLabel(this.#labelIn(id)) ? this.#labelIn(id) : `recovered ${id.slice(0, 6)}`,
+      }));
     const clips = folders.flatMap((sound) =>
-      readdirSync(join(this.#clips, sound)).flatMap((name) => (name.endsWith(".wav") && ID.test(name.slice(0, -4)) ? [{ id: name.slice(0, -4), sound }] : [])),
+      readdirSync(join(this.#clips, sound)).flatMap((name) =>
+        name.endsWith(".wav") && ID.test(name.slice(0, -4)) ? [{ id: name.slice(0, -4), sound }] : [],
+      ),
     );
     return amended(EMPTY, sounds, clips);
   }
@@ -167,6 +184,8 @@ export class Store {
       EEXIST: "is not a folder",
     };
     const cause = causes[codeOf(error) ?? ""];
-    return cause ? new PinnaError("bad-store", `the store ${this.folder} ${cause}; nothing was changed`, { cause: error }) : error;
+    return cause
+      ? new PinnaError("bad-store", `the store ${this.folder} ${cause}; nothing was changed`, { cause: error })
+      : error;
   }
 }

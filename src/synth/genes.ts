@@ -76,7 +76,12 @@ export class Genes {
 
   /** Calls `event` at about `interval` apart, `count` times or until `until`. `looseness` varies the gaps. */
   repeat(
-    { interval, looseness, count = 200, until = LONGEST }: { interval: number; looseness: number; count?: number; until?: number },
+    {
+      interval,
+      looseness,
+      count = 200,
+      until = LONGEST,
+    }: { interval: number; looseness: number; count?: number; until?: number },
     event: (start: number, index: number) => Note | Note[],
   ): Note[] {
     const notes: Note[] = [];

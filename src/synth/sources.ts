@@ -13,7 +13,20 @@ export type Family = keyof typeof RECIPES;
 export const FAMILIES = Object.keys(RECIPES) as Family[];
 
 /** Families with more ways to differ come up more often. */
-const WIDE: Family[] = ["anything", "anything", "anything", "speech", "laugh", "cough", "grunt", "tune", "slide", "rustle", "knocks", "slam"];
+const WIDE: Family[] = [
+  "anything",
+  "anything",
+  "anything",
+  "speech",
+  "laugh",
+  "cough",
+  "grunt",
+  "tune",
+  "slide",
+  "rustle",
+  "knocks",
+  "slam",
+];
 const DECK = [...FAMILIES, ...WIDE];
 const RING_SECONDS = 0.7;
 
@@ -22,7 +35,12 @@ export function familyOf(source: number): Family {
 }
 
 /** One take of a source, as 16 kHz samples. `spread` says how much its takes differ. */
-export function renderTake(source: number, take: number, spread: number, family: Family = familyOf(source)): Float32Array {
+export function renderTake(
+  source: number,
+  take: number,
+  spread: number,
+  family: Family = familyOf(source),
+): Float32Array {
   const genes = new Genes(new Random(source, 2), new Random(source, 3, take), spread);
   let notes = RECIPES[family](genes.fork());
   if (genes.chance(0.12)) {
@@ -42,12 +60,26 @@ export function renderNoise(index: number, seconds: number): Float32Array {
     bandwidth: hz,
     gain: decibels(slope * Math.log2(hz / 1000) * 0.6) * genes.gain(-5, 5),
   }));
-  const notes: Note[] = [{ duration: seconds + 1, noise: 1, dry: 0, modes, flutterRate: genes.log(1, 12), flutterDepth: genes.log(0.01, 0.15) }];
+  const notes: Note[] = [
+    {
+      duration: seconds + 1,
+      noise: 1,
+      dry: 0,
+      modes,
+      flutterRate: genes.log(1, 12),
+      flutterDepth: genes.log(0.01, 0.15),
+    },
+  ];
   for (let count = genes.pick([0, 1, 1, 2, 3]); count > 0; count--) {
     notes.push(...placed(motor(genes, [25, 400], seconds + 1, genes.log(0.002, 0.15)), 0, genes.gain(-14, 9)));
   }
   const steady = { duration: seconds + 1 };
-  const gusts = { noise: 1, lowpass: genes.log(40, 250), flutterRate: genes.log(2, 14), flutterDepth: genes.between(0.6, 1.4) };
+  const gusts = {
+    noise: 1,
+    lowpass: genes.log(40, 250),
+    flutterRate: genes.log(2, 14),
+    flutterDepth: genes.between(0.6, 1.4),
+  };
   const ticks = { crackle: 1, crackleRate: genes.log(2, 30), highpass: genes.log(100, 3000) };
   if (genes.chance(0.4)) notes.push({ ...steady, ...gusts, level: genes.gain(0, 18) });
   if (genes.chance(0.3)) notes.push({ ...steady, ...ticks, level: genes.gain(-14, 0) });

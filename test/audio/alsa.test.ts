@@ -5,8 +5,11 @@ import { chooseFormat, parseMicrophones } from "../../src/audio/alsa.ts";
 const test = suite("ALSA");
 
 test("microphones are named by their card's id, not its number", () => {
-  const listing = "**** List of CAPTURE Hardware Devices ****\ncard 3: Device [USB PnP Sound Device], device 0: USB Audio [USB Audio]\n  Subdevices: 1/1\n";
-  assert.equal(parseMicrophones(listing), [{ device: "plughw:CARD=Device,DEV=0", description: "USB PnP Sound Device" }]);
+  const listing =
+    "**** List of CAPTURE Hardware Devices ****\ncard 3: Device [USB PnP Sound Device], device 0: USB Audio [USB Audio]\n  Subdevices: 1/1\n";
+  assert.equal(parseMicrophones(listing), [
+    { device: "plughw:CARD=Device,DEV=0", description: "USB PnP Sound Device" },
+  ]);
 });
 
 test("capture uses a rate and a channel count that the hardware has", () => {

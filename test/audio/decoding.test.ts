@@ -13,8 +13,12 @@ import { audio, collect, DATA, near, rejects, scratch, sox, taught, withData, wr
 
 const test = suite("decoding");
 const folder = scratch();
-const clean = writeWav(join(folder, "clean.wav"), everydaySound("doorbell", 9).map((sample) => sample / 2));
-const converted = (name, format = [], effects = []) => sox("-v", "0.8", clean, ...format, join(folder, name), ...effects) && join(folder, name);
+const clean = writeWav(
+  join(folder, "clean.wav"),
+  everydaySound("doorbell", 9).map((sample) => sample / 2),
+);
+const converted = (name, format = [], effects = []) =>
+  sox("-v", "0.8", clean, ...format, join(folder, name), ...effects) && join(folder, name);
 const all = async (input, reading) => concat(await collect(decode(input, reading)));
 const tone = (hz, rate) => Float32Array.from({ length: rate }, (_, n) => 0.5 * Math.sin((2 * Math.PI * hz * n) / rate));
 const rms = (samples) => Math.sqrt(dot(samples, samples) / samples.length);
@@ -107,7 +111,11 @@ test("an empty, silent, missing or non-audio file is refused with its name and t
   mkdirSync(join(folder, "folder.wav"));
   await rejects(readClip(file("empty.wav", "")), "bad-audio", /empty\.wav is empty/);
   await rejects(readClip(file("header.wav", readFileSync(clean).subarray(0, 44))), "bad-audio", /header\.wav is empty/);
-  await rejects(readClip(file("notes.wav", "These are my notes.\n".repeat(50))), "bad-audio", /notes\.wav is not audio/);
+  await rejects(
+    readClip(file("notes.wav", "These are my notes.\n".repeat(50))),
+    "bad-audio",
+    /notes\.wav is not audio/,
+  );
   await rejects(readClip(converted("zeros.wav", ["-D"], ["vol", "0"])), "bad-audio", /zeros\.wav is silent/);
   await rejects(readClip(converted("dither.wav", [], ["vol", "0", "dither"])), "bad-audio", /dither\.wav is silent/);
   await rejects(readClip(join(folder, "missing.wav")), "bad-audio", /missing\.wav does not exist/);
@@ -125,7 +133,9 @@ test("a long recording is refused as an example, and classified by its loudest h
 });
 
 test("damaged headers never crash or hang the decoder", async () => {
-  const originals = ["a.flac", "a.ogg", "a.aiff", "24.wav"].map((name) => readFileSync(join(folder, name)).subarray(0, 6000));
+  const originals = ["a.flac", "a.ogg", "a.aiff", "24.wav"].map((name) =>
+    readFileSync(join(folder, name)).subarray(0, 6000),
+  );
   const damage = fc.array(fc.tuple(fc.nat(90), fc.constantFrom(0, 1, 127, 128, 255)), { minLength: 1, maxLength: 4 });
   await fc.assert(
     fc.asyncProperty(fc.constantFrom(...originals), damage, async (original, changes) => {

@@ -11,10 +11,14 @@ import { near } from "../support/helpers.ts";
 const test = suite("segmenter");
 const RATE = 16000;
 const silence = (seconds) => new Float32Array(seconds * RATE);
-const noise = (seconds, gain = 0.002, index = 2) => renderNoise(index, seconds + 0.2).subarray(1600, -1600).map((sample) => gain * sample);
+const noise = (seconds, gain = 0.002, index = 2) =>
+  renderNoise(index, seconds + 0.2)
+    .subarray(1600, -1600)
+    .map((sample) => gain * sample);
 
 function mixed(bed, ...parts) {
-  for (const [at, samples] of parts) for (let i = 0; i < samples.length; i++) bed[Math.round(at * RATE) + i] += samples[i];
+  for (const [at, samples] of parts)
+    for (let i = 0; i < samples.length; i++) bed[Math.round(at * RATE) + i] += samples[i];
   return bed;
 }
 
@@ -54,7 +58,11 @@ test("a pause of 0.5 s stays inside a sound, and one of 0.8 s divides two", () =
 });
 
 test("a siren is reported once as ongoing within 2 s, and closed when it stops", () => {
-  const siren = render([{ duration: 15.6, level: 0.05, tone: 1, pitch: 900, vibratoRate: 2.5, vibratoDepth: 0.3 }], 15.7, 0);
+  const siren = render(
+    [{ duration: 15.6, level: 0.05, tone: 1, pitch: 900, vibratoRate: 2.5, vibratoDepth: 0.3 }],
+    15.7,
+    0,
+  );
   const [begins, ends, ...more] = segments(mixed(noise(22), [2, siren]));
   assert.equal(more, []);
   assert.ok(begins.ongoing && begins.at - 2 <= 2);
@@ -64,9 +72,18 @@ test("a siren is reported once as ongoing within 2 s, and closed when it stops",
 
 test("the background follows a motor that starts and stops, and sounds are found over it and after it", () => {
   const knock = (gain) => everydaySound("knock", 0).map((sample) => gain * sample);
-  const samples = mixed(noise(20, 0.0005), [3, noise(9, 0.003, 5)], [4, knock(0.2)], [8, knock(0.2)], [13.5, knock(0.01)]);
+  const samples = mixed(
+    noise(20, 0.0005),
+    [3, noise(9, 0.003, 5)],
+    [4, knock(0.2)],
+    [8, knock(0.2)],
+    [13.5, knock(0.01)],
+  );
   const found = segments(samples, { dismiss: true }).filter(({ excerpt, ongoing }) => excerpt && !ongoing);
-  assert.equal(found.map(({ start }) => Math.round(2 * start) / 2), [4, 8, 13.5]);
+  assert.equal(
+    found.map(({ start }) => Math.round(2 * start) / 2),
+    [4, 8, 13.5],
+  );
 });
 
 test("a recording that begins with its sound, or is nothing else, still gives one report", () => {
@@ -79,11 +96,17 @@ test("a recording that begins with its sound, or is nothing else, still gives on
 });
 
 test("what is found does not depend on how the input is chunked", () => {
-  const { samples } = scene(["knock", "siren", "keys"].map((name) => everydaySound(name, 0)), 10);
+  const { samples } = scene(
+    ["knock", "siren", "keys"].map((name) => everydaySound(name, 0)),
+    10,
+  );
   const found = (chunk) => segments(samples, { chunk, dismiss: true }).map(({ at: _, ...segment }) => segment);
   const expected = found(samples.length);
   assert.ok(expected.length >= 4);
-  fc.assert(fc.property(fc.integer({ min: 100, max: 40000 }), (chunk) => assert.equal(found(chunk), expected)), { numRuns: 8 });
+  fc.assert(
+    fc.property(fc.integer({ min: 100, max: 40000 }), (chunk) => assert.equal(found(chunk), expected)),
+    { numRuns: 8 },
+  );
 });
 
 test.run();

@@ -33,7 +33,15 @@ test("a user's profile is read as Notepad saves it, and a wrong key or value is 
 
 test("the runtime obeys the board's memory budget", () => {
   const store = scratch();
-  const { status, stderr } = pinna(["teach", "--store", store, "--board", file({ ...loadBoard("generic"), nativeMemoryMb: 2 }), "--from", soundFolder(["knock"])]);
+  const { status, stderr } = pinna([
+    "teach",
+    "--store",
+    store,
+    "--board",
+    file({ ...loadBoard("generic"), nativeMemoryMb: 2 }),
+    "--from",
+    soundFolder(["knock"]),
+  ]);
   assert.is(status, 1);
   assert.match(stderr, /the encoder needs [\d.]+ MB, but [\d.]+ MB of the 2.0 MB memory budget are free/);
   assert.equal(pinna(["sounds", "--store", store, "--json"]).lines, []);

@@ -25,13 +25,26 @@ function worksWhenInstalledFrom(source) {
   writeFileSync(join(cwd, "program.ts"), PROGRAM);
   run("npm", "install", "--no-audit", "--no-fund", "--prefer-offline", source);
   assert.match(run("node_modules/.bin/pinna", "demo"), /played doorbell +heard doorbell/);
-  run(join(packageRoot, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", "--target", "es2022", "--types", "node", "program.ts");
+  run(
+    join(packageRoot, "node_modules/.bin/tsc"),
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2022",
+    "--types",
+    "node",
+    "program.ts",
+  );
   assert.is(run(process.execPath, "program.js"), "beep 12\n");
 }
 
 test("from npm pack, the demo and a typed import work", () => {
   const folder = scratch();
-  const name = execFileSync("npm", ["pack", "--silent", "--pack-destination", folder], { cwd: packageRoot, encoding: "utf8" }).trim();
+  const name = execFileSync("npm", ["pack", "--silent", "--pack-destination", folder], {
+    cwd: packageRoot,
+    encoding: "utf8",
+  }).trim();
   worksWhenInstalledFrom(join(folder, name));
 });
 

@@ -8,13 +8,19 @@ import { near, pinna, scratch, startPinna, takes, taught, until } from "../suppo
 import { fakeMicrophone } from "../support/microphone.ts";
 
 const test = suite("microphone");
-const recorderOf = ({ child }) => Number(execFileSync("pgrep", ["-P", String(child.pid), "arecord"], { encoding: "utf8" }));
-const isRunning = (pid) => /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
+const recorderOf = ({ child }) =>
+  Number(execFileSync("pgrep", ["-P", String(child.pid), "arecord"], { encoding: "utf8" }));
+const isRunning = (pid) =>
+  /^[^Z]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
 
 test("listen hears through arecord, learns meanwhile, and hears again after an exit, a stall and an unplug", async () => {
   const [microphone, ear] = [await fakeMicrophone(), await taught(["doorbell"])];
-  const listening = startPinna(["listen", "--json", "--store", ear.store.folder, "--device", microphone.device], microphone.env);
-  const next = (matches, what) => until(() => listening.lines.splice(0, listening.lines.findIndex(matches) + 1).at(-1), what);
+  const listening = startPinna(
+    ["listen", "--json", "--store", ear.store.folder, "--device", microphone.device],
+    microphone.env,
+  );
+  const next = (matches, what) =>
+    until(() => listening.lines.splice(0, listening.lines.findIndex(matches) + 1).at(-1), what);
   const state = (name) => next((line) => line.state === name, `the state ${name}`);
   const hears = async (name) => {
     await sleep(600);

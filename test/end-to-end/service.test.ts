@@ -17,16 +17,23 @@ const TOKEN = "correct-horse-battery";
 test("an unknown sound heard five times is named in the browser, and its name arrives over MQTT and at a second robot", async () => {
   const [microphone, broker] = await Promise.all([fakeMicrophone(), startBroker()]);
   const swarm = (name) => ["--mqtt", broker.url, "--share", "--name", name];
-  const [first, second] = await Promise.all([startService({ microphone, args: swarm("first") }), startService({ microphone, args: swarm("second") })]);
+  const [first, second] = await Promise.all([
+    startService({ microphone, args: swarm("first") }),
+    startService({ microphone, args: swarm("second") }),
+  ]);
   const watcher = await broker.watch();
   const { browser, page, faults, card } = await openDashboard(first.url);
   await card("Unknown sounds").getByText("it appears here").waitFor();
 
   const untouched = snapshot(first.store);
-  for (const [take, name] of ["doorbell", "doorbell", "keys", "doorbell", "doorbell", "doorbell"].entries()) assert.is((await first.hear(everydaySound(name, take))).label, null);
+  for (const [take, name] of ["doorbell", "doorbell", "keys", "doorbell", "doorbell", "doorbell"].entries())
+    assert.is((await first.hear(everydaySound(name, take))).label, null);
   await card("Unknown sounds").getByText("Heard 5 times").waitFor();
   assert.equal(snapshot(first.store), untouched, "nothing is written while only listening");
-  assert.not.ok(watcher.messages.some(({ text }) => text.includes("RIFF")), "no audio leaves the robot");
+  assert.not.ok(
+    watcher.messages.some(({ text }) => text.includes("RIFF")),
+    "no audio leaves the robot",
+  );
 
   await card("Unknown sounds").getByLabel("This group's name").focus();
   await page.keyboard.type("<i>bell</i>\n");
@@ -34,7 +41,10 @@ test("an unknown sound heard five times is named in the browser, and its name ar
   await until(async () => (await second.taught()) === "<i>bell</i> 5", "the second robot to learn");
   await first.hear(everydaySound("doorbell", 9));
   for (const name of ["first", "second"]) {
-    await until(() => JSON.parse(watcher.last(new RegExp(`^pinna/${name}/events$`)).text).label === "<i>bell</i>", `the name from ${name}`);
+    await until(
+      () => JSON.parse(watcher.last(new RegExp(`^pinna/${name}/events$`)).text).label === "<i>bell</i>",
+      `the name from ${name}`,
+    );
   }
   assert.is(watcher.last(/^pinna\/first\/heard\/\w{24}$/).text, "ON");
   assert.equal((await second.send("GET", "/api/unknown")).body, [], "the second robot's group dissolves");
@@ -76,7 +86,10 @@ test("the dashboard unlocks, teaches, corrects and shows faults, at a phone's wi
   await newest.locator("b").getByText("unknown").waitFor();
   await newest.getByRole("combobox").selectOption({ label: "keys" });
   await page.getByText("Learned “keys” from 5 examples").waitFor();
-  const [played] = await Promise.all([page.waitForResponse(/api\/heard/), newest.getByRole("button", { name: /^Play/ }).click()]);
+  const [played] = await Promise.all([
+    page.waitForResponse(/api\/heard/),
+    newest.getByRole("button", { name: /^Play/ }).click(),
+  ]);
   assert.is(played.headers()["content-type"], "audio/wav");
   assert.is(await page.evaluate("document.documentElement.scrollWidth"), 375);
 
@@ -96,14 +109,22 @@ test("the command line, hooks and the Python client work beside a running servic
   const hook = `${label}=cd ${folder}; printf '%s|%s' "$PINNA_LABEL" "$PINNA_TOKEN" > heard; sleep 987654`;
   const options = { microphone, store, port, args: ["--on", hook], env: { PINNA_TOKEN: TOKEN } };
   let service = await startService(options);
-  const python = start("python3", [join(packageRoot, "docs/examples/pinna_client.py"), service.url], { env: { ...process.env, PINNA_TOKEN: TOKEN } });
+  const python = start("python3", [join(packageRoot, "docs/examples/pinna_client.py"), service.url], {
+    env: { ...process.env, PINNA_TOKEN: TOKEN },
+  });
   const follower = startPinna(["listen", "--json", "--store", store]);
   await until(() => follower.lines.length > 0, "listen to follow");
   await sleep(600);
 
   await service.hear(everydaySound("knock", 9));
-  await until(() => existsSync(join(folder, "heard")) && python.lines.length === 1 && follower.lines.length === 2, "the hook and both clients");
-  assert.equal([readFileSync(join(folder, "heard"), "utf8"), python.lines[0].label, follower.lines[1].label], [`${label}|`, label, label]);
+  await until(
+    () => existsSync(join(folder, "heard")) && python.lines.length === 1 && follower.lines.length === 2,
+    "the hook and both clients",
+  );
+  assert.equal(
+    [readFileSync(join(folder, "heard"), "utf8"), python.lines[0].label, follower.lines[1].label],
+    [`${label}|`, label, label],
+  );
   assert.not.ok(existsSync(join(folder, "pwned")));
 
   const teaching = startPinna(["teach", "whistle", "--mic", "--takes", "2", "--store", store]);
@@ -123,27 +144,40 @@ test("the command line, hooks and the Python client work beside a running servic
   for (const name of ["whistle", "bark", "keys"]) assert.is((await service.hear(everydaySound(name, 9))).label, name);
 
   const before = service.sounds().length;
-  execFileSync("python3", ["-B", "-c", `from pinna_client import Pinna; Pinna("${service.url}", "${TOKEN}").mute(1.5)`], { cwd: join(packageRoot, "docs/examples") });
+  execFileSync(
+    "python3",
+    ["-B", "-c", `from pinna_client import Pinna; Pinna("${service.url}", "${TOKEN}").mute(1.5)`],
+    { cwd: join(packageRoot, "docs/examples") },
+  );
   await microphone.play(everydaySound("keys", 9));
   await sleep(1500);
   assert.is(service.sounds().length, before, "muted");
 
-  const children = execFileSync("pgrep", ["-P", String(service.child.pid)], { encoding: "utf8" }).trim().split("\n");
+  const children = execFileSync("pgrep", ["-P", String(service.child.pid)], { encoding: "utf8" })
+    .trim()
+    .split("\n");
   assert.equal([children.length, await service.stop()], [2, 0]);
-  await until(() => !/^[^Z]/m.test(spawnSync("ps", ["-o", "stat=", "-p", children.join()], { encoding: "utf8" }).stdout), "the children to go");
+  await until(
+    () => !/^[^Z]/m.test(spawnSync("ps", ["-o", "stat=", "-p", children.join()], { encoding: "utf8" }).stdout),
+    "the children to go",
+  );
   assert.is(spawnSync("pgrep", ["-f", "^sleep 987654"]).status, 1);
 
   service = await startService({ ...options, args: [] });
   await sleep(1000);
   await service.hear(everydaySound("whistle", 10));
-  await until(() => python.lines.at(-1).label === "whistle" && follower.lines.at(-1).label === "whistle", "both clients to reconnect");
+  await until(
+    () => python.lines.at(-1).label === "whistle" && follower.lines.at(-1).label === "whistle",
+    "both clients to reconnect",
+  );
   await Promise.all([python.stop(), follower.stop(), service.stop()]);
   await microphone.unplug();
 });
 
 test("without a service, teach --mic records for itself and names a clipped take, and doctor measures the microphone", async () => {
   const [microphone, store] = [await fakeMicrophone(), scratch()];
-  const run = (...args) => startPinna([...args, "--json", "--store", store, "--device", microphone.device], microphone.env);
+  const run = (...args) =>
+    startPinna([...args, "--json", "--store", store, "--device", microphone.device], microphone.env);
   const playLoud = (samples) => {
     const clipped = samples.map((sample) => Math.max(-0.7, Math.min(0.7, 5 * sample)));
     return microphone.play(clipped, ["--volume", "80000"]);
@@ -156,7 +190,10 @@ test("without a service, teach --mic records for itself and names a clipped take
   assert.equal([await teaching.exited, teaching.lines[0].taught], [0, [{ label: "knock", added: 4, examples: 4 }]]);
   assert.equal(teaching.errors.match(/take \d (was clipped|is unlike)/gi), ["Take 2 was clipped", "take 4 is unlike"]);
 
-  const faultsOf = async (command) => [await command.exited, command.lines.filter(({ ok }) => !ok).map(({ check }) => check)];
+  const faultsOf = async (command) => [
+    await command.exited,
+    command.lines.filter(({ ok }) => !ok).map(({ check }) => check),
+  ];
   assert.equal(await faultsOf(run("doctor", "--seconds", "0.5")), [1, ["level"]]);
   const playing = playLoud(everydaySound("siren", 0));
   await sleep(300);

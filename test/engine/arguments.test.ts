@@ -19,16 +19,43 @@ function detached() {
   return array;
 }
 
-const HOSTILE = [undefined, null, "x", "", true, -1, 0, 1, 3, 0.5, 2 ** 31, 2 ** 53, Number.NaN, {}, [], [null], [floats(0)], new Uint8Array(7), new Float64Array(64), floats(0), floats(1), floats(64), detached(), addon.newSpectrum("mel")];
+const HOSTILE = [
+  undefined,
+  null,
+  "x",
+  "",
+  true,
+  -1,
+  0,
+  1,
+  3,
+  0.5,
+  2 ** 31,
+  2 ** 53,
+  Number.NaN,
+  {},
+  [],
+  [null],
+  [floats(0)],
+  new Uint8Array(7),
+  new Float64Array(64),
+  floats(0),
+  floats(1),
+  floats(64),
+  detached(),
+  addon.newSpectrum("mel"),
+];
 
 function* mutations(value) {
   yield* HOSTILE;
   if (value instanceof Float32Array) {
-    for (const filler of [Number.NaN, Number.POSITIVE_INFINITY, -1e38, 1e38, 1e-42, 0]) yield floats(value.length, filler);
+    for (const filler of [Number.NaN, Number.POSITIVE_INFINITY, -1e38, 1e38, 1e-42, 0])
+      yield floats(value.length, filler);
   } else if (Array.isArray(value)) {
     for (const mutated of mutations(value[0])) yield [mutated, ...value.slice(1)];
   } else if (value?.constructor === Object) {
-    for (const key of Object.keys(value)) for (const mutated of mutations(value[key])) yield { ...value, [key]: mutated };
+    for (const key of Object.keys(value))
+      for (const mutated of mutations(value[key])) yield { ...value, [key]: mutated };
   }
 }
 
@@ -37,10 +64,29 @@ function validCalls(descriptor) {
   const mtrnn = { io: 2, fast: 3, slow: 1, ioTau: 2, fastTau: 5, slowTau: 100, beta: 0.9 };
   const rbm = { visible: 2, hidden: 2, units: "gaussian" };
   const one = { frames: 1, bands: 1 };
-  const layers = [{ kind: "convolution", maps: 2, size: { frames: 3, bands: 3 }, stride: { frames: 2, bands: 8 }, padding: one, rectify: true }, { kind: "maxPool", size: { frames: 2, bands: 2 } }, { kind: "summary" }];
+  const layers = [
+    {
+      kind: "convolution",
+      maps: 2,
+      size: { frames: 3, bands: 3 },
+      stride: { frames: 2, bands: 8 },
+      padding: one,
+      rectify: true,
+    },
+    { kind: "maxPool", size: { frames: 2, bands: 2 } },
+    { kind: "summary" },
+  ];
   const spec = { frames: 8, bands: 64, maps: 2, layers };
   const picture = floats(8 * 128);
-  const contrastive = { pairs: 2, headWidth: 4, headOutputs: 4, temperature: 0.2, kinship: 0, weightDecay: 0, threads: 1 };
+  const contrastive = {
+    pairs: 2,
+    headWidth: 4,
+    headOutputs: 4,
+    temperature: 0.2,
+    kinship: 0,
+    weightDecay: 0,
+    threads: 1,
+  };
   const network = () => addon.newNetwork(spec, 0);
   const training = (handle = network()) => addon.contrastiveStart(handle, contrastive) ?? handle;
   const describer = () => addon.newDescriber(spec, addon.networkPack(network()));
@@ -71,7 +117,13 @@ function validCalls(descriptor) {
     detectorPush: () => [addon.newDetector(), heard.power],
     detectorNext: () => [addon.newDetector()],
     detectorDismiss: () => [addon.newDetector()],
-    newMtrnnLearner: () => [mtrnn, floats(36), [floats(8)], floats(1), { optimiser: "adam", weightRate: 0.1, slowRate: 0.1, threads: 1 }],
+    newMtrnnLearner: () => [
+      mtrnn,
+      floats(36),
+      [floats(8)],
+      floats(1),
+      { optimiser: "adam", weightRate: 0.1, slowRate: 0.1, threads: 1 },
+    ],
     mtrnnLearn: () => [addon.newMtrnnLearner(...calls.newMtrnnLearner()), 1],
     mtrnnLearned: () => [addon.newMtrnnLearner(...calls.newMtrnnLearner())],
     mtrnnErrors: () => [mtrnn, floats(36), floats(8), floats(2)],
@@ -88,7 +140,12 @@ function validCalls(descriptor) {
     networkForward: () => [network(), picture],
     networkPretrain: () => [network(), [picture], { layer: 0, patches: 10, epochs: 1, batch: 5, rate: 0.01 }],
     networkClassify: () => [network(), picture, 5],
-    classifierStart: () => [network(), [picture, picture], Int32Array.of(0, 1), { heldOut: 1, stride: 5, batch: 2, threads: 1 }],
+    classifierStart: () => [
+      network(),
+      [picture, picture],
+      Int32Array.of(0, 1),
+      { heldOut: 1, stride: 5, batch: 2, threads: 1 },
+    ],
     classifierEpoch: (args = calls.classifierStart()) => [addon.classifierStart(...args) ?? args[0], 0.01],
     contrastiveStart: () => [network(), contrastive],
     contrastiveStep: () => [training(), Array(4).fill(picture), Int32Array.of(0, 1), 0.01],
@@ -113,9 +170,21 @@ test("no argument crashes the process: each call works or throws a PinnaError", 
   // These take a descriptor, set the budget or free an array, so the values here would touch the test process itself.
   const apart = ["setMemoryBudget", "release", "tryLock", "newFileDecoder", "fileRead", "fileSummary"];
   assert.equal([...new Set([...Object.keys(calls), ...apart])].sort(), Object.keys(addon).sort());
-  for (const name of apart) for (const value of [undefined, "x", -1, Number.NaN, {}]) assert.throws(() => addon[name](value), (error) => error instanceof PinnaError);
+  for (const name of apart)
+    for (const value of [undefined, "x", -1, Number.NaN, {}])
+      assert.throws(
+        () => addon[name](value),
+        (error) => error instanceof PinnaError,
+      );
 
-  const release = (values) => values.filter((value) => !HOSTILE.includes(value)).map((value) => Promise.resolve().then(() => addon.dispose(value)).catch(() => {}));
+  const release = (values) =>
+    values
+      .filter((value) => !HOSTILE.includes(value))
+      .map((value) =>
+        Promise.resolve()
+          .then(() => addon.dispose(value))
+          .catch(() => {}),
+      );
   for (const [name, make] of Object.entries(calls)) {
     const valid = make();
     await Promise.all(release([await addon[name](...valid), ...valid]));
@@ -124,7 +193,10 @@ test("no argument crashes the process: each call works or throws a PinnaError", 
         if (name === "dispose" && mutated === HOSTILE.at(-1)) continue;
         const args = make();
         const result = await (async () => addon[name](...args.with(index, mutated)))().catch((error) => {
-          assert.ok(error instanceof PinnaError && error.code !== "internal", `${name}, argument ${index}: ${error.stack}`);
+          assert.ok(
+            error instanceof PinnaError && error.code !== "internal",
+            `${name}, argument ${index}: ${error.stack}`,
+          );
         });
         await Promise.all(release([result, ...args]));
       }
@@ -142,7 +214,10 @@ test("a getter that takes away an array's memory mid-call is an error, not a cra
       return floats(64);
     },
   };
-  assert.throws(() => addon.mask(heard), (error) => error.code === "invalid-argument");
+  assert.throws(
+    () => addon.mask(heard),
+    (error) => error.code === "invalid-argument",
+  );
 });
 
 test.run();

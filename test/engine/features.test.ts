@@ -7,11 +7,19 @@ import { mfcc, mfccSequence, normalised, rangeOf, Spectrum, spectrogram } from "
 import { near } from "../support/helpers.ts";
 
 const test = suite("features");
-const signal = Float32Array.from({ length: 2000 }, (_, n) => 0.5 * Math.sin(0.05 * n + 2e-4 * n * n) + 0.2 * Math.sin(1.1 * n) * Math.exp(-n / 600) + 0.05 * (((n * n * 7 + n * 3) % 101) / 50 - 1));
+const signal = Float32Array.from(
+  { length: 2000 },
+  (_, n) =>
+    0.5 * Math.sin(0.05 * n + 2e-4 * n * n) +
+    0.2 * Math.sin(1.1 * n) * Math.exp(-n / 600) +
+    0.05 * (((n * n * 7 + n * 3) % 101) / 50 - 1),
+);
 const tone = (hz) => Float32Array.from({ length: 512 }, (_, n) => Math.sin((2 * Math.PI * hz * n) / 16000));
 
 test("MFCCs match librosa's", () => {
-  const expected = JSON.parse(readFileSync(new URL("../fixtures/librosa-mfcc.json", import.meta.url), "utf8")).mfcc.flat();
+  const expected = JSON.parse(
+    readFileSync(new URL("../fixtures/librosa-mfcc.json", import.meta.url), "utf8"),
+  ).mfcc.flat();
   const actual = mfcc(spectrogram(signal));
   assert.is(actual.length, expected.length);
   for (const [i, value] of expected.entries()) near(actual[i], value, 0.005);
@@ -32,7 +40,11 @@ test("a tone falls in the bin and the gammatone band that its frequency says", (
   near(bins[32], (0.54 * 256) ** 2, 1); // a Hamming window's gain
   const erbNumber = (hz) => Math.log(1 + hz / 228.8);
   for (const hz of [300, 1000, 5000]) {
-    near(argMax(spectrogram(tone(hz), "gammatone")), (64 * (erbNumber(hz) - erbNumber(50))) / (erbNumber(8000) - erbNumber(50)), 0.6);
+    near(
+      argMax(spectrogram(tone(hz), "gammatone")),
+      (64 * (erbNumber(hz) - erbNumber(50))) / (erbNumber(8000) - erbNumber(50)),
+      0.6,
+    );
   }
 });
 

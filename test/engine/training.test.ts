@@ -8,7 +8,11 @@ import { rejects } from "../support/helpers.ts";
 
 const test = suite("training");
 const SHAPE = { io: 2, fast: 12, slow: 2 };
-const ramp = (slope, steps) => Float32Array.from({ length: 2 * steps }, (_, i) => 0.5 + (i % 2 ? 0.3 : -0.2) * Math.tanh((slope * Math.floor(i / 2)) / 10));
+const ramp = (slope, steps) =>
+  Float32Array.from(
+    { length: 2 * steps },
+    (_, i) => 0.5 + (i % 2 ? 0.3 : -0.2) * Math.tanh((slope * Math.floor(i / 2)) / 10),
+  );
 const SEQUENCES = [ramp(1, 30), ramp(-1, 24), ramp(0.2, 18)];
 
 test("an MTRNN learns sequences, predicts each from its Cs, and recognises each by its Cs", async () => {
@@ -26,7 +30,8 @@ test("an MTRNN learns sequences, predicts each from its Cs, and recognises each 
 });
 
 test("plain gradient descent lowers the error too", async () => {
-  const errorAfter = async (epochs) => (await new Mtrnn(SHAPE).learn(SEQUENCES, { epochs, optimiser: "descent" })).error;
+  const errorAfter = async (epochs) =>
+    (await new Mtrnn(SHAPE).learn(SEQUENCES, { epochs, optimiser: "descent" })).error;
   assert.ok((await errorAfter(500)) < 0.8 * (await errorAfter(1)));
 });
 
@@ -41,7 +46,11 @@ test("training leaves the event loop free, reports progress, and changes nothing
   const network = new Mtrnn(SHAPE);
   const [before, used] = [network.weights.slice(), native().memory().used];
   const reports = [];
-  const learning = network.learn(SEQUENCES, { epochs: 1e9, signal: AbortSignal.timeout(200), onProgress: (progress) => reports.push(progress) });
+  const learning = network.learn(SEQUENCES, {
+    epochs: 1e9,
+    signal: AbortSignal.timeout(200),
+    onProgress: (progress) => reports.push(progress),
+  });
   assert.is(await learning.catch((error) => error.name), "TimeoutError");
   assert.ok(reports.length > 1 && reports.at(-1).error < reports[0].error);
   assert.equal(network.weights, before);
@@ -59,24 +68,38 @@ test("a job that cannot fit the budget is refused by name", async () => {
   const { budget, used } = native().memory();
   native().setMemoryBudget(used + 100_000);
   const sequences = Array(50).fill(new Float32Array(12 * 150).fill(0.5));
-  await rejects(new Mtrnn().learn(sequences, { epochs: 1 }), "over-budget", /MTRNN training needs [\d.]+ MB/).finally(() => native().setMemoryBudget(budget));
+  await rejects(new Mtrnn().learn(sequences, { epochs: 1 }), "over-budget", /MTRNN training needs [\d.]+ MB/).finally(
+    () => native().setMemoryBudget(budget),
+  );
 });
 
 test("a learner that is disposed of while it trains finishes its job, and is busy until then", async () => {
   const network = new Mtrnn(SHAPE);
-  const learner = native().newMtrnnLearner(network.shape, network.weights, SEQUENCES, new Float32Array(6), { optimiser: "adam", weightRate: 0.01, slowRate: 0.01, threads: 1 });
+  const learner = native().newMtrnnLearner(network.shape, network.weights, SEQUENCES, new Float32Array(6), {
+    optimiser: "adam",
+    weightRate: 0.01,
+    slowRate: 0.01,
+    threads: 1,
+  });
   const job = native().mtrnnLearn(learner, 2000);
-  assert.throws(() => native().mtrnnLearned(learner), (error) => error.code === "busy");
+  assert.throws(
+    () => native().mtrnnLearned(learner),
+    (error) => error.code === "busy",
+  );
   native().dispose(learner);
   assert.ok(Number.isFinite(await job));
-  assert.throws(() => native().mtrnnLearned(learner), (error) => error.code === "disposed");
+  assert.throws(
+    () => native().mtrnnLearned(learner),
+    (error) => error.code === "disposed",
+  );
 });
 
 for (const units of ["bernoulli", "gaussian"]) {
   test(`a ${units} RBM gives its data a lower free energy, and a better reconstruction, than other data`, async () => {
     const random = new Random(1);
     const level = (on) => (units === "gaussian" ? (on ? 2 : -2) + 0.3 * random.normal() : Number(on));
-    const rows = (pattern) => Float32Array.from({ length: 8 * 200 }, (_, i) => level(pattern(i % 8) === (Math.floor(i / 8) % 2 === 0)));
+    const rows = (pattern) =>
+      Float32Array.from({ length: 8 * 200 }, (_, i) => level(pattern(i % 8) === (Math.floor(i / 8) % 2 === 0)));
     const [data, other] = [rows((unit) => unit < 4), rows((unit) => unit % 2 === 0)];
     const rbm = new Rbm({ visible: 8, hidden: 4, units });
     await rbm.learn(data, { epochs: 100, batch: 10, rate: 0.05 });

@@ -4,7 +4,14 @@ import * as assert from "uvu/assert";
 import { Random } from "../../src/engine/random.ts";
 import { parseAnnotations } from "../../src/evaluation/data/annotations.ts";
 import { drawSplit } from "../../src/evaluation/data/split.ts";
-import { adjustedRandIndex, areaUnder, classFs, eventScores, frameScores, rocCurve } from "../../src/evaluation/metrics.ts";
+import {
+  adjustedRandIndex,
+  areaUnder,
+  classFs,
+  eventScores,
+  frameScores,
+  rocCurve,
+} from "../../src/evaluation/metrics.ts";
 import { near } from "../support/helpers.ts";
 
 const test = suite("metrics");
@@ -14,7 +21,13 @@ test("the adjusted Rand index, class F and AUROC match values worked out by hand
   near(adjustedRandIndex([0, 0, 1, 1], [0, 0, 1, 2]), 4 / 7, 1e-12);
   near(adjustedRandIndex([0, 0, 1, 1], [0, 1, 0, 1]), -0.5, 1e-12);
   assert.is(adjustedRandIndex([0, 0, 1], [5, 5, 2]), 1);
-  assert.equal(classFs([[3, 1], [2, 4]]), [6 / 9, 8 / 11]);
+  assert.equal(
+    classFs([
+      [3, 1],
+      [2, 4],
+    ]),
+    [6 / 9, 8 / 11],
+  );
   near(areaUnder(rocCurve([0.9, 0.5], [0.5, 0.1])), 3.5 / 4, 1e-12);
 });
 
@@ -35,11 +48,15 @@ test("annotations are read with tabs or spaces, any line ending, blank lines, a 
     "onset\toffset\tevent_label\r0,5\t1,25\tdoor slam\r\\\t100.0\t4000.0\r2e0\t3\tTür\t\r",
   ];
   for (const text of forms) assert.equal(parseAnnotations(text, "a.txt"), expected);
-  for (const line of ["1 2", "2 1 late", "one two three", "1,2,comma", "1\t2\ta\t0.9"]) assert.throws(() => parseAnnotations(`0 1 a\n${line}`, "a.txt"), /a\.txt, line 2: /);
+  for (const line of ["1 2", "2 1 late", "one two three", "1,2,comma", "1\t2\ta\t0.9"])
+    assert.throws(() => parseAnnotations(`0 1 a\n${line}`, "a.txt"), /a\.txt, line 2: /);
 });
 
 test("any text is annotations in order of time, or an error that names the line", () => {
-  const line = fc.oneof(fc.string(), fc.tuple(fc.double(), fc.double(), fc.string()).map((cells) => cells.join("\t")));
+  const line = fc.oneof(
+    fc.string(),
+    fc.tuple(fc.double(), fc.double(), fc.string()).map((cells) => cells.join("\t")),
+  );
   fc.assert(
     fc.property(line, (text) => {
       const outcome = (() => {
@@ -56,15 +73,27 @@ test("any text is annotations in order of time, or an error that names the line"
 });
 
 test("a split never has one recording on both sides, and a class that is too small is named", () => {
-  const clips = Array.from({ length: 40 }, (_, index) => ({ index, label: "ab"[index % 2], recording: `${index % 2} ${index % 7}` }));
+  const clips = Array.from({ length: 40 }, (_, index) => ({
+    index,
+    label: "ab"[index % 2],
+    recording: `${index % 2} ${index % 7}`,
+  }));
   fc.assert(
     fc.property(fc.nat(), (seed) => {
       const { training, test } = drawSplit({ labels: ["a", "b"], clips }, 4, 16, new Random(seed));
-      assert.equal(training.map(({ length }) => length), [4, 4]);
-      assert.ok(test.length > 1 && test.every(({ recording }) => training.flat().every((clip) => clip.recording !== recording)));
+      assert.equal(
+        training.map(({ length }) => length),
+        [4, 4],
+      );
+      assert.ok(
+        test.length > 1 && test.every(({ recording }) => training.flat().every((clip) => clip.recording !== recording)),
+      );
     }),
   );
-  assert.throws(() => drawSplit({ labels: ["a", "b"], clips: clips.slice(0, 9) }, 4, 16, new Random(0)), /"b" has 4 clips: too few to teach 4/);
+  assert.throws(
+    () => drawSplit({ labels: ["a", "b"], clips: clips.slice(0, 9) }, 4, 16, new Random(0)),
+    /"b" has 4 clips: too few to teach 4/,
+  );
 });
 
 test.run();

@@ -23,11 +23,20 @@ test("every family renders finite, audible, repeatable takes that differ from ea
 test("a small encoder trains, resumes to the very same weights, and recognises sounds", async () => {
   const recipe = { network: encoderNetwork(0.25), seed: 1, steps: 60, pairs: 16 };
   const losses = [];
-  const whole = await trainEncoder(recipe, { checkpoint: join(scratch(), "run"), threads: 1, onProgress: ({ error }) => losses.push(error) });
+  const whole = await trainEncoder(recipe, {
+    checkpoint: join(scratch(), "run"),
+    threads: 1,
+    onProgress: ({ error }) => losses.push(error),
+  });
   assert.ok(mean(losses.slice(-10)) < mean(losses.slice(0, 10)) - 0.2, losses.join());
 
   const [checkpoint, stop] = [join(scratch(), "run"), new AbortController()];
-  const stopped = trainEncoder(recipe, { checkpoint, threads: 2, signal: stop.signal, onProgress: ({ done }) => done === 25 && stop.abort("stopped") });
+  const stopped = trainEncoder(recipe, {
+    checkpoint,
+    threads: 2,
+    signal: stop.signal,
+    onProgress: ({ done }) => done === 25 && stop.abort("stopped"),
+  });
   assert.is(await stopped.catch((reason) => reason), "stopped");
   await rejects(trainEncoder({ ...recipe, seed: 2 }, { checkpoint, threads: 2 }), "invalid-argument", /other settings/);
   assert.ok(whole.equals(await trainEncoder(recipe, { checkpoint, threads: 2 })));

@@ -34,7 +34,8 @@ double referenceValue(const Layer& layer, const Exact& parameters, const Exact& 
     if (frame < 0 || frame >= frames || band < 0 || band >= shape.bands) continue;
     if (pools) value = std::max(value, at(frame, band, m));
     for (int map = 0; map < shape.maps && !pools; map++) {
-      value += at(frame, band, map) * parameters[layer.offset + static_cast<size_t>(i * shape.maps + map) * layer.maps + m];
+      value +=
+          at(frame, band, map) * parameters[layer.offset + static_cast<size_t>(i * shape.maps + map) * layer.maps + m];
     }
   }
   return value;
@@ -47,7 +48,8 @@ Exact referenceForward(const Network& network, const Exact& parameters, Exact va
     Exact next;
     for (int cell = 0; cell < shape.cells(); cell++) {
       for (int map = 0; map < shape.maps; map++) {
-        const double value = referenceValue(layer, parameters, values, frames, cell / shape.bands, cell % shape.bands, map);
+        const double value =
+            referenceValue(layer, parameters, values, frames, cell / shape.bands, cell % shape.bands, map);
         next.push_back(layer.rectify ? std::max(0.0, value) : value);
       }
     }
@@ -94,7 +96,11 @@ void checkGradients(Network network, const std::vector<int>& lengths) {
 }
 
 Network smallEncoder() {
-  return {{9, 6, 2}, {convolution(5, {3, 3}, {1, 1}, {1, 1}, true), {LayerSpec::kMaxPool, 0, {2, 2}}, convolution(4, {3, 2}, {2, 1}, {1, 0}, true), {LayerSpec::kSummary}}};
+  return {{9, 6, 2},
+          {convolution(5, {3, 3}, {1, 1}, {1, 1}, true),
+           {LayerSpec::kMaxPool, 0, {2, 2}},
+           convolution(4, {3, 2}, {2, 1}, {1, 0}, true),
+           {LayerSpec::kSummary}}};
 }
 
 /// Takes of a source are one pattern with a little noise.
@@ -109,7 +115,9 @@ std::vector<Values> pairsOfTakes(Random& random, int pairs) {
 
 }  // namespace
 
-TEST_CASE("convolution, pooling and summary match their definitions and numerical gradients, a short example after a long one") {
+TEST_CASE(
+    "convolution, pooling and summary match their definitions and numerical gradients, a short example after a long "
+    "one") {
   checkGradients(smallEncoder(), {9, 4, 1});
 }
 
@@ -126,7 +134,8 @@ TEST_CASE("the contrastive gradient matches the loss's own slope, on any number 
   const std::vector<Values> takes = pairsOfTakes(random, 6);
   const Examples batch(takes.begin(), takes.end());
   const std::vector<int32_t> families{0, 1, 0, 2, 1, 0};
-  ContrastiveTrainer trainer(network, {6, 16, 8, 0.5F, 0.3F, 0, 1}, one), threaded(network, {6, 16, 8, 0.5F, 0.3F, 0, 3}, two);
+  ContrastiveTrainer trainer(network, {6, 16, 8, 0.5F, 0.3F, 0, 1}, one),
+      threaded(network, {6, 16, 8, 0.5F, 0.3F, 0, 3}, two);
   trainer.evaluate(batch, families);
   threaded.evaluate(batch, families);
   const Values gradient(trainer.gradient().begin(), trainer.gradient().end());
@@ -141,7 +150,8 @@ TEST_CASE("the contrastive gradient matches the loss's own slope, on any number 
   CHECK((above - below) / (2 * step) == doctest::Approx(length).epsilon(0.03));
 }
 
-TEST_CASE("the classifier's gradient is that of the cross-entropy with classes weighed alike, and it allocates nothing") {
+TEST_CASE(
+    "the classifier's gradient is that of the cross-entropy with classes weighed alike, and it allocates nothing") {
   Random random(16);
   Network network({2, 3, 1}, {convolution(2, {1, 2}, {1, 1}, {0, 0}, true), {LayerSpec::kDense, 2}});
   copy(randomValues(random, network.parameters().size), network.parameters().data);

@@ -23,7 +23,8 @@ void checkElementwise(const std::function<void(float*, const float*, size_t)>& k
       const Values x = randomValues(random, xShift + count, low, high);
       Values y(shift + count + kAlignments, kGuard);
       Exact expected(y.begin(), y.end());
-      for (size_t i = 0; i < count; i++) expected[shift + i] = exact(y[shift + i] = random.between(-3, 3), x[xShift + i], i);
+      for (size_t i = 0; i < count; i++)
+        expected[shift + i] = exact(y[shift + i] = random.between(-3, 3), x[xShift + i], i);
       kernel(y.data() + shift, x.data() + xShift, count);
       for (size_t i = 0; i < y.size(); i++) {
         const double error = std::abs(y[i] - expected[i]) / std::max(1.0, std::abs(expected[i]));
@@ -37,22 +38,34 @@ void checkElementwise(const std::function<void(float*, const float*, size_t)>& k
 double productError(const Kernels& k, Random& random, int rows, int columns, int depth) {
   const int shift = random.below(kAlignments), bStride = columns + random.below(3), cStride = columns + random.below(3);
   const bool transposed = random.below(2) == 0, tabled = random.below(2) == 0, biased = random.below(2) == 0;
-  const Values a = randomValues(random, shift + rows * depth), b = randomValues(random, shift + std::max(0, (depth - 1) * bStride + columns));
+  const Values a = randomValues(random, shift + rows * depth),
+               b = randomValues(random, shift + std::max(0, (depth - 1) * bStride + columns));
   const Values bias = randomValues(random, columns);
   Values c = randomValues(random, shift + rows * cStride + kAlignments);
   const int rowStride = transposed ? 1 : depth, depthStride = transposed ? rows : 1;
   std::vector<int32_t> rowTable, depthTable;
   for (int row = 0; row < rows; row++) rowTable.push_back((tabled ? rows - 1 - row : row) * rowStride);
   for (int i = 0; i < depth; i++) depthTable.push_back((tabled ? depth - 1 - i : i) * depthStride);
-  const Product product{rows, columns, depth, a.data() + shift, {rowStride, tabled ? rowTable.data() : nullptr},
-                        {depthStride, tabled ? depthTable.data() : nullptr}, b.data() + shift, bStride, c.data() + shift, {cStride},
-                        random.below(2) == 0, biased ? bias.data() : nullptr, random.below(2) == 0};
+  const Product product{rows,
+                        columns,
+                        depth,
+                        a.data() + shift,
+                        {rowStride, tabled ? rowTable.data() : nullptr},
+                        {depthStride, tabled ? depthTable.data() : nullptr},
+                        b.data() + shift,
+                        bStride,
+                        c.data() + shift,
+                        {cStride},
+                        random.below(2) == 0,
+                        biased ? bias.data() : nullptr,
+                        random.below(2) == 0};
   Exact expected(c.begin(), c.end());
   for (int row = 0; row < rows; row++) {
     for (int column = 0; column < columns; column++) {
       double& sum = expected[shift + row * cStride + column];
       sum = (product.accumulate ? sum : 0) + (biased ? bias[column] : 0);
-      for (int i = 0; i < depth; i++) sum += static_cast<double>(product.a[rowTable[row] + depthTable[i]]) * product.b[i * bStride + column];
+      for (int i = 0; i < depth; i++)
+        sum += static_cast<double>(product.a[rowTable[row] + depthTable[i]]) * product.b[i * bStride + column];
       if (product.rectify) sum = std::max(sum, 0.0);
     }
   }
@@ -66,18 +79,22 @@ double productError(const Kernels& k, Random& random, int rows, int columns, int
 TEST_CASE("elementwise kernels match their references at every length and misalignment") {
   const Kernels& k = kernels();
   MESSAGE("simd=" << std::string(k.name));
-  checkElementwise([&](auto y, auto x, auto n) { k.addScaled(y, x, 0.5F, n); }, [](auto y, auto x, auto) { return y + x / 2; });
+  checkElementwise([&](auto y, auto x, auto n) { k.addScaled(y, x, 0.5F, n); },
+                   [](auto y, auto x, auto) { return y + x / 2; });
   checkElementwise(k.maximum, [](auto y, auto x, auto) { return std::max(y, x); });
   checkElementwise(k.wherePositive, [](auto y, auto x, auto) { return x > 0 ? y : 0; });
   checkElementwise(k.magnitude, [](auto y, auto x, auto) { return std::hypot(y, x); });
-  checkElementwise(k.sigmoid, [](auto, auto x, auto) { return exactSigmoid(x); }, -12, 12);
-  checkElementwise(k.sigmoid, [](auto, auto x, auto) { return exactSigmoid(x); }, -1e4, 1e4);
+  checkElementwise(
+      k.sigmoid, [](auto, auto x, auto) { return exactSigmoid(x); }, -12, 12);
+  checkElementwise(
+      k.sigmoid, [](auto, auto x, auto) { return exactSigmoid(x); }, -1e4, 1e4);
   for (const float most : {1e-6F, 3.0F, 1e12F}) {
     checkElementwise([&](auto y, auto x, auto n) { k.logarithm(y, x, 1e-9F, n); },
                      [](auto, auto x, auto) { return std::log(std::max(x, 1e-9)); }, -most / 10, most);
   }
   checkElementwise([&](auto y, auto x, auto n) { k.bernoulli(y, x, 0xFFFFFFF0U, n); },
-                   [](auto, auto x, auto i) { return hashedDraw(0xFFFFFFF0U + static_cast<uint32_t>(i)) < x ? 1 : 0; }, 0, 1);
+                   [](auto, auto x, auto i) { return hashedDraw(0xFFFFFFF0U + static_cast<uint32_t>(i)) < x ? 1 : 0; },
+                   0, 1);
   checkElementwise(
       [&](auto y, auto x, auto n) {
         Values most(y, y + n);
@@ -133,13 +150,15 @@ TEST_CASE("the spectrum matches a direct Fourier transform for every count of fr
     first.push_back(k);
   }
   const int hop = 3, most = kernels().lanes + 2;
-  const SpectrumPlan plan{window.data(), cosine.data(), sine.data(), hop, kFftBins, first.data(), count.data(), weights.data()};
+  const SpectrumPlan plan{window.data(), cosine.data(), sine.data(),  hop,
+                          kFftBins,      first.data(),  count.data(), weights.data()};
   const Values samples = randomValues(random, kFftSize + (most - 1) * hop);
   Exact expected;
   for (int frames = 1; frames <= most; frames++) {
     for (int k = 0; k < kFftBins; k++) {
       std::complex<double> sum;
-      for (int n = 0; n < kFftSize; n++) sum += static_cast<double>(samples[(frames - 1) * hop + n]) * window[n] * roots[k * n % kFftSize];
+      for (int n = 0; n < kFftSize; n++)
+        sum += static_cast<double>(samples[(frames - 1) * hop + n]) * window[n] * roots[k * n % kFftSize];
       expected.push_back(std::norm(sum));
     }
     Values power(expected.size());

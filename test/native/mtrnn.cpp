@@ -8,7 +8,8 @@ using namespace pinna;
 namespace {
 
 /// Equations 1 to 5 as printed, in double precision. Appends the IO outputs to `outputs` if given.
-double referenceError(const MtrnnShape& shape, const Exact& weights, const Values& data, const double* slow, Exact* outputs = nullptr) {
+double referenceError(const MtrnnShape& shape, const Exact& weights, const Values& data, const double* slow,
+                      Exact* outputs = nullptr) {
   const int nodes = shape.nodes();
   Exact u(nodes), x(nodes);
   for (int i = 0; i < shape.io; i++) u[i] = std::log(data[i] / (1.0 - data[i]));
@@ -38,12 +39,15 @@ double referenceError(const MtrnnShape& shape, const Exact& weights, const Value
 struct Problem {
   Problem(MtrnnShape shape, int count) : shape(shape) {
     Random random(5);
-    for (int i = 0; i < count; i++) data.push_back(randomValues(random, static_cast<size_t>(1 + i * 5 % 9) * shape.io, 0.1F, 0.9F));
+    for (int i = 0; i < count; i++)
+      data.push_back(randomValues(random, static_cast<size_t>(1 + i * 5 % 9) * shape.io, 0.1F, 0.9F));
     weights = randomValues(random, static_cast<size_t>(shape.nodes()) * shape.nodes());
     slow = randomValues(random, static_cast<size_t>(count) * shape.slow);
   }
 
-  MtrnnLearner learner(MtrnnLearning settings) const { return {shape, Examples(data.begin(), data.end()), weights.data(), slow.data(), settings}; }
+  MtrnnLearner learner(MtrnnLearning settings) const {
+    return {shape, Examples(data.begin(), data.end()), weights.data(), slow.data(), settings};
+  }
 
   MtrnnShape shape;
   std::vector<Values> data;
@@ -65,12 +69,14 @@ TEST_CASE("BPTT matches numerical gradients for sequences of different lengths")
       Exact weights(problem.weights.begin(), problem.weights.end()), slow(problem.slow.begin(), problem.slow.end());
       const auto error = [&] {
         double sum = 0;
-        for (size_t i = 0; i < problem.data.size(); i++) sum += referenceError(problem.shape, weights, problem.data[i], &slow[i * problem.shape.slow]);
+        for (size_t i = 0; i < problem.data.size(); i++)
+          sum += referenceError(problem.shape, weights, problem.data[i], &slow[i * problem.shape.slow]);
         return sum;
       };
       MtrnnLearner learner = problem.learner({true, 1, 1, 1});
       CHECK(learner.evaluate() == doctest::Approx(error()).epsilon(1e-5));
-      CHECK(worstError(weightsOf(problem.shape, learner.weightGradient()), numericalGradient(weights, error), 0) < 1e-5);
+      CHECK(worstError(weightsOf(problem.shape, learner.weightGradient()), numericalGradient(weights, error), 0) <
+            1e-5);
       CHECK(worstError(learner.slowGradient(), numericalGradient(slow, error), 0) < 1e-4);
     }
   }

@@ -68,7 +68,8 @@ struct Reference {
     double sum = 0;
     for (int state = 0; state < 1 << shape.hidden; state++) {
       double energy = 0;
-      for (int i = 0; i < shape.visible; i++) energy += shape.gaussian ? (v[i] - b(i)) * (v[i] - b(i)) / 2 : -b(i) * v[i];
+      for (int i = 0; i < shape.visible; i++)
+        energy += shape.gaussian ? (v[i] - b(i)) * (v[i] - b(i)) / 2 : -b(i) * v[i];
       for (int j = 0; j < shape.hidden; j++) {
         if ((state >> j & 1) == 0) continue;
         energy -= c(j);

@@ -21,7 +21,11 @@ for (const classifier of ["nearest", "prediction"]) {
 }
 
 test("a wrong setting is named", async () => {
-  await rejects(taught(["knock"], { model: "mtrnn", settings: { fats: 20 } }), "invalid-argument", /"fats" is not a known key/);
+  await rejects(
+    taught(["knock"], { model: "mtrnn", settings: { fats: 20 } }),
+    "invalid-argument",
+    /"fats" is not a known key/,
+  );
 });
 
 test.run();

@@ -10,7 +10,9 @@ const NAMES = ["doorbell", "knock", "whistle"];
 
 test("every map has the size of Table 1", () => {
   const network = native().newNetwork(paperNetwork(257, 17), 0);
-  const sizes = native().networkShapes(network).map(({ bands, frames, maps }) => `${bands} × ${frames} × ${maps}`);
+  const sizes = native()
+    .networkShapes(network)
+    .map(({ bands, frames, maps }) => `${bands} × ${frames} × ${maps}`);
   assert.equal(sizes, ["253 × 9 × 16", "127 × 5 × 16", "123 × 4 × 16", "62 × 2 × 16", "58 × 1 × 16", "1 × 1 × 17"]);
   native().dispose(network);
 });
@@ -18,15 +20,28 @@ test("every map has the size of Table 1", () => {
 for (const [model, settings] of [["cdbn"], ["cnn"], ["cdbn", { input: "stft", epochs: 15 }]]) {
   test(`${model} on ${settings?.input ?? "gammatone"} learns from four examples and works in listen`, async () => {
     const ear = await taught(NAMES, { model, settings });
-    const heard = await collect(ear.listen({ input: audio(scene([...NAMES, "keys"].map((name) => everydaySound(name, 9)), 20).samples) }));
-    assert.equal(heard.map(({ label }) => label), [...NAMES, null]);
+    const heard = await collect(
+      ear.listen({
+        input: audio(
+          scene(
+            [...NAMES, "keys"].map((name) => everydaySound(name, 9)),
+            20,
+          ).samples,
+        ),
+      }),
+    );
+    assert.equal(
+      heard.map(({ label }) => label),
+      [...NAMES, null],
+    );
     await ear.close();
   });
 }
 
 test("the GMM names taught sounds, calls others unknown, and obeys ignored examples", async () => {
   const ear = await taught(NAMES, { model: "gmm" });
-  for (const name of [...NAMES, "keys"]) assert.is((await ear.classify(takes(name, 1, 9)[0])).label, name === "keys" ? null : name);
+  for (const name of [...NAMES, "keys"])
+    assert.is((await ear.classify(takes(name, 1, 9)[0])).label, name === "keys" ? null : name);
   await ear.ignore(takes("bark", 1));
   assert.is((await ear.classify(takes("bark", 1, 9)[0])).ignored, true);
 });

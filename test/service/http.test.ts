@@ -23,7 +23,8 @@ test("the API teaches, classifies, renames and forgets, with any label, and keep
   const { send, store } = service;
   const label = encodeURIComponent("../Tür & <b>?");
   assert.is((await send("POST", "/api/classify", wav("knock", 9))).status, 409);
-  for (const take of [0, 1, 2]) assert.is((await send("POST", `/api/sounds?label=${label}`, wav("knock", take))).status, 200);
+  for (const take of [0, 1, 2])
+    assert.is((await send("POST", `/api/sounds?label=${label}`, wav("knock", take))).status, 200);
   assert.is((await send("POST", "/api/classify", wav("knock", 9))).body.label, "../Tür & <b>?");
   assert.is((await send("GET", "/api/map")).body.length, 3);
   const [first] = (await send("GET", "/api/sounds")).body.sounds[0].clips;
@@ -34,7 +35,10 @@ test("the API teaches, classifies, renames and forgets, with any label, and keep
   await send("DELETE", "/api/sounds?label=..");
   assert.is(await service.taught(), "");
 
-  assert.equal([(await send("GET", "/healthz")).status, (await send("POST", "/api/record", { label: "x" })).status], [503, 503]);
+  assert.equal(
+    [(await send("GET", "/healthz")).status, (await send("POST", "/api/record", { label: "x" })).status],
+    [503, 503],
+  );
   assert.match(pinna(["serve", "--store", store, "--port", "0"]).stderr, /a service is already running/);
   assert.match(pinna(["unknown", "--store", store]).stderr, /No unknown sound/);
   await send("PUT", "/api/sensitivity", { value: 0.8 });
@@ -46,19 +50,39 @@ test("the API teaches, classifies, renames and forgets, with any label, and keep
 });
 
 test("another page or host name can neither read nor drive it, and a token is required once set", async () => {
-  const [open, locked] = await Promise.all([startService(), startService({ env: { PINNA_TOKEN: TOKEN }, args: ["--allow-host", "rover.example"] })]);
-  const status = async (service, headers, path = "/api/recent") => (await service.send("GET", path, undefined, headers)).status;
+  const [open, locked] = await Promise.all([
+    startService(),
+    startService({ env: { PINNA_TOKEN: TOKEN }, args: ["--allow-host", "rover.example"] }),
+  ]);
+  const status = async (service, headers, path = "/api/recent") =>
+    (await service.send("GET", path, undefined, headers)).status;
   assert.match(open.url, "//127.0.0.1:");
   assert.is(await status(open, { origin: open.url, "sec-fetch-site": "same-origin" }), 200);
-  for (const headers of [{ origin: "http://other.example" }, { origin: "null" }, { origin: "http://127.0.0.1:1" }, { "sec-fetch-site": "cross-site" }, { "sec-fetch-site": "same-site" }, { host: "other.example" }]) {
-    assert.equal([await status(open, headers), (await open.send("POST", "/api/mute", { seconds: 60 }, headers)).status], [403, 403]);
+  for (const headers of [
+    { origin: "http://other.example" },
+    { origin: "null" },
+    { origin: "http://127.0.0.1:1" },
+    { "sec-fetch-site": "cross-site" },
+    { "sec-fetch-site": "same-site" },
+    { host: "other.example" },
+  ]) {
+    assert.equal(
+      [await status(open, headers), (await open.send("POST", "/api/mute", { seconds: 60 }, headers)).status],
+      [403, 403],
+    );
   }
   assert.is((await open.send("GET", "/api/status")).body.mutedSeconds, 0);
   assert.match((await open.send("GET", "/")).headers["content-security-policy"], "frame-ancestors 'none'");
 
   const authorization = `Bearer ${TOKEN}`;
-  assert.equal([await status(locked, {}), await status(locked, { authorization: "Bearer wrong" }), await status(locked, {}, "/")], [401, 401, 200]);
-  assert.equal([await status(locked, { authorization }), await status(locked, { authorization, host: "rover.example" })], [200, 200]);
+  assert.equal(
+    [await status(locked, {}), await status(locked, { authorization: "Bearer wrong" }), await status(locked, {}, "/")],
+    [401, 401, 200],
+  );
+  assert.equal(
+    [await status(locked, { authorization }), await status(locked, { authorization, host: "rover.example" })],
+    [200, 200],
+  );
   assert.is(await status(locked, { authorization, host: "other.example" }), 403);
   await Promise.all([open.stop(), locked.stop()]);
 });
@@ -66,22 +90,43 @@ test("another page or host name can neither read nor drive it, and a token is re
 test("bad bodies get a clear 4xx, uploads and clients have limits, and the service lives on", async () => {
   const service = await startService();
   const { send } = service;
-  const calls = ["POST /api/mute", "PUT /api/sensitivity", "POST /api/learn", "POST /api/sounds?label=x", "PATCH /api/sounds?label=x", "POST /api/sounds", "POST //", "POST /api/%"];
+  const calls = [
+    "POST /api/mute",
+    "PUT /api/sensitivity",
+    "POST /api/learn",
+    "POST /api/sounds?label=x",
+    "PATCH /api/sounds?label=x",
+    "POST /api/sounds",
+    "POST //",
+    "POST /api/%",
+  ];
   const fields = fc.record({ ids: fc.jsonValue(), label: fc.jsonValue() }, { requiredKeys: [] });
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...calls), fc.oneof(fc.jsonValue(), fields, fc.uint8Array()), async (call, body) => {
-      const response = await send(...call.split(" "), body);
-      assert.ok(response.status >= 400 && response.status < 500 && response.body.error, JSON.stringify(response));
-    }),
+    fc.asyncProperty(
+      fc.constantFrom(...calls),
+      fc.oneof(fc.jsonValue(), fields, fc.uint8Array()),
+      async (call, body) => {
+        const response = await send(...call.split(" "), body);
+        assert.ok(response.status >= 400 && response.status < 500 && response.body.error, JSON.stringify(response));
+      },
+    ),
     { numRuns: 200 },
   );
   assert.is((await send("POST", "/api/mute", new Uint8Array(100_000))).status, 413);
   assert.is((await send("POST", "/api/classify", undefined, { "content-length": 1e9 })).status, 413);
-  assert.match((await send("POST", "/api/sounds?label=x", native().encodeWav(new Float32Array(31 * 16000).fill(1)))).body.error, "longer than the 30 s");
+  assert.match(
+    (await send("POST", "/api/sounds?label=x", native().encodeWav(new Float32Array(31 * 16000).fill(1)))).body.error,
+    "longer than the 30 s",
+  );
 
   const leave = new AbortController();
-  const streams = await Promise.all(Array.from({ length: 33 }, () => fetch(`${service.url}/api/events`, { signal: leave.signal })));
-  assert.equal(streams.map(({ status }) => status).filter((status) => status !== 200), [429]);
+  const streams = await Promise.all(
+    Array.from({ length: 33 }, () => fetch(`${service.url}/api/events`, { signal: leave.signal })),
+  );
+  assert.equal(
+    streams.map(({ status }) => status).filter((status) => status !== 200),
+    [429],
+  );
   leave.abort();
   await until(async () => (await fetch(`${service.url}/api/events`)).status === 200, "a free stream");
   assert.is(await service.stop(), 0);
@@ -114,7 +159,12 @@ test("heard audio is capped in bytes, and unknown sounds outlast named ones", ()
 });
 
 test("the dashboard is under 150 kB", () => {
-  assert.ok(["index.html", "app.js", "style.css"].reduce((sum, name) => sum + statSync(join(packageRoot, "dist/dashboard", name)).size, 0) < 150_000);
+  assert.ok(
+    ["index.html", "app.js", "style.css"].reduce(
+      (sum, name) => sum + statSync(join(packageRoot, "dist/dashboard", name)).size,
+      0,
+    ) < 150_000,
+  );
 });
 
 test.run();

@@ -11,15 +11,40 @@ import { pinna, scratch, soundFolder, takes, taught, until } from "../support/he
 import { startBroker, startService } from "../support/service.ts";
 
 const test = suite("MQTT");
-const knows = (robot, expected) => until(async () => (await robot.taught()) === expected, `"${expected}" at ${robot.url}`);
+const knows = (robot, expected) =>
+  until(async () => (await robot.taught()) === expected, `"${expected}" at ${robot.url}`);
 
 test("over TLS with a password: availability by last will, and a Home Assistant sensor for each sound", async () => {
-  const [key, certificate, passwords] = ["key.pem", "certificate.pem", "passwords"].map((name) => join(scratch(), name));
-  execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", certificate, "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"], { stdio: "pipe" });
+  const [key, certificate, passwords] = ["key.pem", "certificate.pem", "passwords"].map((name) =>
+    join(scratch(), name),
+  );
+  execFileSync(
+    "openssl",
+    [
+      "req",
+      "-x509",
+      "-newkey",
+      "rsa:2048",
+      "-nodes",
+      "-keyout",
+      key,
+      "-out",
+      certificate,
+      "-subj",
+      "/CN=test",
+      "-addext",
+      "subjectAltName=IP:127.0.0.1",
+    ],
+    { stdio: "pipe" },
+  );
   execFileSync("mosquitto_passwd", ["-c", "-b", passwords, "robot", "p@ss:word"]);
   const broker = await startBroker(`certfile ${certificate}\nkeyfile ${key}\npassword_file ${passwords}`);
   const url = `mqtts://robot:${encodeURIComponent("p@ss:word")}@127.0.0.1:${broker.port}`;
-  const watcher = await broker.watch(`mqtts://127.0.0.1:${broker.port}`, { username: "robot", password: "p@ss:word", rejectUnauthorized: false });
+  const watcher = await broker.watch(`mqtts://127.0.0.1:${broker.port}`, {
+    username: "robot",
+    password: "p@ss:word",
+    rejectUnauthorized: false,
+  });
 
   const untrusting = await startService({ args: ["--mqtt", url] });
   await until(() => /self-signed certificate; listening goes on/.test(untrusting.errors), "a refused certificate");
@@ -35,7 +60,10 @@ test("over TLS with a password: availability by last will, and a Home Assistant 
   await until(config, "discovery");
   assert.is(config().topic, `homeassistant/binary_sensor/pinna_rover/${id}/config`);
   const { name, unique_id, state_topic, availability_topic, device_class } = JSON.parse(config().text);
-  assert.equal([name, unique_id, state_topic, availability_topic, device_class], ["door/#+", `pinna_rover_${id}`, `pinna/rover/heard/${id}`, "pinna/rover/status", "sound"]);
+  assert.equal(
+    [name, unique_id, state_topic, availability_topic, device_class],
+    ["door/#+", `pinna_rover_${id}`, `pinna/rover/heard/${id}`, "pinna/rover/status", "sound"],
+  );
   assert.is(watcher.last(/rover\/status$/).text, "online");
   await ear.rename("door/#+", "knock");
   await until(() => JSON.parse(config().text).name === "knock", "the new name");
@@ -47,7 +75,10 @@ test("over TLS with a password: availability by last will, and a Home Assistant 
   await until(() => config().text === "", "the sensor's removal");
   assert.is(await again.stop(), 0);
   await until(() => watcher.last(/rover\/status$/).text === "offline", "the goodbye");
-  assert.equal(watcher.messages.filter(({ topic }) => topic.includes("swarm")), []);
+  assert.equal(
+    watcher.messages.filter(({ topic }) => topic.includes("swarm")),
+    [],
+  );
   await watcher.client.endAsync(true);
   await broker.stop();
 });
@@ -80,7 +111,9 @@ test("three robots share teaching, renames and forgets, through a broker's resta
 
   const watcher = await broker.watch();
   await sleep(1500);
-  const clips = new Map(watcher.messages.filter(({ topic }) => topic.includes("/clips/")).map(({ topic, text }) => [topic, text]));
+  const clips = new Map(
+    watcher.messages.filter(({ topic }) => topic.includes("/clips/")).map(({ topic, text }) => [topic, text]),
+  );
   assert.is([...clips.values()].filter(Boolean).length, 8, "forgotten audio leaves the broker");
   const count = watcher.messages.length;
   await sleep(1000);
@@ -95,15 +128,27 @@ test("what arrives from the swarm is validated, and nothing bad reaches the stor
   await until(() => last(/manifest$/), "the robot's manifest");
   const publish = (topic, payload) => client.publishAsync(`pinna/swarm/${topic}`, payload, { retain: true, qos: 1 });
   const idOf = (bytes) => createHash("sha256").update(bytes).digest("hex").slice(0, 24);
-  const manifest = (label, id, revision = 1) => JSON.stringify({ format: 1, sounds: [{ id: "a".repeat(24), label, revision }], clips: [{ id, sound: "a".repeat(24), revision }] });
+  const manifest = (label, id, revision = 1) =>
+    JSON.stringify({
+      format: 1,
+      sounds: [{ id: "a".repeat(24), label, revision }],
+      clips: [{ id, sound: "a".repeat(24), revision }],
+    });
   const [good, notAudio] = [native().encodeWav(everydaySound("bark", 0)), Buffer.from("this is not audio")];
 
-  for (const junk of fc.sample(fc.oneof(fc.json(), fc.string()), 30)) for (const topic of ["manifest", "wanted/x", "clips/x"]) await publish(topic, junk);
+  for (const junk of fc.sample(fc.oneof(fc.json(), fc.string()), 30))
+    for (const topic of ["manifest", "wanted/x", "clips/x"]) await publish(topic, junk);
   await publish("manifest", Buffer.alloc(8 << 20));
   await publish(`clips/${idOf(good)}`, good);
   await publish(`clips/${idOf(notAudio)}`, notAudio);
   await publish(`clips/${"b".repeat(24)}`, good);
-  for (const bad of [manifest("x\n", idOf(good)), manifest("x", "../../etc/passwd"), manifest("x", idOf(good), 2 ** 47), manifest("x", idOf(notAudio)), manifest("x", "b".repeat(24))]) {
+  for (const bad of [
+    manifest("x\n", idOf(good)),
+    manifest("x", "../../etc/passwd"),
+    manifest("x", idOf(good), 2 ** 47),
+    manifest("x", idOf(notAudio)),
+    manifest("x", "b".repeat(24)),
+  ]) {
     await publish("manifest", bad);
     await sleep(600);
     assert.is(await robot.taught(), "knock 4");

@@ -13,20 +13,44 @@ const file = (content) => {
 };
 
 test("a flag beats the environment, which beats the file", () => {
-  const settings = settingsFrom({ port: 1 }, { PINNA_PORT: "2", PINNA_MQTT_PREFIX: "fleet" }, file("port = 3\nmqtt-prefix = other\nsensitivity = 0,7"));
-  assert.equal([settings.port, settings["mqtt-prefix"], settings.sensitivity, settings.host, settings.share], [1, "fleet", 0.7, "127.0.0.1", false]);
+  const settings = settingsFrom(
+    { port: 1 },
+    { PINNA_PORT: "2", PINNA_MQTT_PREFIX: "fleet" },
+    file("port = 3\nmqtt-prefix = other\nsensitivity = 0,7"),
+  );
+  assert.equal(
+    [settings.port, settings["mqtt-prefix"], settings.sensitivity, settings.host, settings.share],
+    [1, "fleet", 0.7, "127.0.0.1", false],
+  );
 });
 
 test("the file is read as Notepad and TextEdit save it", () => {
-  const lines = ["# a comment", "", "  Name=rover ", "mqtt = mqtt://hub", "mqtt_password = “p#ss=word”", "share = Yes", "token =", "on = bell=echo a", "on = knock=echo b"];
+  const lines = [
+    "# a comment",
+    "",
+    "  Name=rover ",
+    "mqtt = mqtt://hub",
+    "mqtt_password = “p#ss=word”",
+    "share = Yes",
+    "token =",
+    "on = bell=echo a",
+    "on = knock=echo b",
+  ];
   for (const text of [lines.join("\n"), `\uFEFF${lines.join("\r\n")}\r\n`, lines.join("\r")]) {
     const settings = settingsFrom({}, {}, file(text));
-    assert.equal([settings.name, settings["mqtt-password"], settings.share, settings.token, settings.on], ["rover", "p#ss=word", true, undefined, ["bell=echo a", "knock=echo b"]]);
+    assert.equal(
+      [settings.name, settings["mqtt-password"], settings.share, settings.token, settings.on],
+      ["rover", "p#ss=word", true, undefined, ["bell=echo a", "knock=echo b"]],
+    );
   }
 });
 
 test("a wrong key, value, line or encoding is named, and no secret is shown", () => {
-  const fault = (content, pattern) => assert.throws(() => settingsFrom({}, {}, file(content)), (error) => pattern.test(error.message) && !error.message.includes("hunter2"));
+  const fault = (content, pattern) =>
+    assert.throws(
+      () => settingsFrom({}, {}, file(content)),
+      (error) => pattern.test(error.message) && !error.message.includes("hunter2"),
+    );
   fault("prot = 80", /pinna\.txt: "prot" is not a known key/);
   fault("port = eighty", /"port"/);
   fault("token = hunter2", /"token": use at least 12/);
@@ -40,7 +64,8 @@ test("a wrong key, value, line or encoding is named, and no secret is shown", ()
 });
 
 test("any address but loopback needs a token", () => {
-  for (const host of ["0.0.0.0", "::", "robot.local", "127.example"]) assert.throws(() => settingsFrom({ host }, {}), /needs a token/);
+  for (const host of ["0.0.0.0", "::", "robot.local", "127.example"])
+    assert.throws(() => settingsFrom({ host }, {}), /needs a token/);
   for (const host of ["localhost", "::1", "127.0.0.2"]) assert.is(settingsFrom({ host }, {}).host, host);
   assert.ok(settingsFrom({ host: "0.0.0.0" }, { PINNA_TOKEN: "twelve-letters" }).token);
 });

@@ -24,7 +24,8 @@ test("a label is any text, and never becomes a path", async () => {
 
   await ear.teach(" Tu\u0308r ", takes("knock", 1, 20));
   assert.is(ear.sounds().find(({ label }) => label === "Tür").clips.length, 2);
-  for (const label of ["", "  ", "a\nb", "\x1b[2J", "x".repeat(101), "\ud800"]) await rejects(ear.teach(label, knock), "invalid-argument", /label/);
+  for (const label of ["", "  ", "a\nb", "\x1b[2J", "x".repeat(101), "\ud800"])
+    await rejects(ear.teach(label, knock), "invalid-argument", /label/);
 });
 
 test("a failed or cancelled teach changes nothing", async () => {
@@ -33,7 +34,12 @@ test("a failed or cancelled teach changes nothing", async () => {
   await rejects(ear.teach("whistle", [...takes("whistle"), "missing.wav"]), "bad-audio", /missing\.wav/);
   await rejects(ear.teach("whistle", []), "invalid-argument");
   const cancel = new AbortController();
-  assert.is(await ear.teach("whistle", takes("whistle"), { signal: cancel.signal, onProgress: () => cancel.abort("stop") }).catch((reason) => reason), "stop");
+  assert.is(
+    await ear
+      .teach("whistle", takes("whistle"), { signal: cancel.signal, onProgress: () => cancel.abort("stop") })
+      .catch((reason) => reason),
+    "stop",
+  );
   assert.equal(snapshot(ear.store.folder), before);
   assert.is((await ear.classify(knock)).label, "knock");
 });
@@ -43,7 +49,10 @@ test("an example taught twice is kept once, and moves when it is taught under an
   await ear.teach("a", takes("knock", 2));
   assert.equal((await ear.teach("a", takes("knock", 3))).taught, [{ label: "a", added: 1, examples: 3 }]);
   await ear.teach("b", takes("knock", 1));
-  assert.equal(ear.sounds().map(({ clips }) => clips.length), [2, 1]);
+  assert.equal(
+    ear.sounds().map(({ clips }) => clips.length),
+    [2, 1],
+  );
   assert.match(ear.warnings.join(), /was an example of "a"/);
 });
 
@@ -61,8 +70,17 @@ test("rename keeps ids and answers; forget deletes the recordings and leaves a r
   assert.equal(ear.sounds()[0].clips, clips.slice(1));
   await ear.forget("door");
   assert.equal(labels(ear), ["whistle"]);
-  assert.equal(Object.keys(snapshot(ear.store.folder)).filter((name) => clips.some((clip) => name.includes(clip))), []);
-  assert.equal(ear.store.read().clips.filter(({ sound }) => sound === null).map((clip) => clip.id), clips);
+  assert.equal(
+    Object.keys(snapshot(ear.store.folder)).filter((name) => clips.some((clip) => name.includes(clip))),
+    [],
+  );
+  assert.equal(
+    ear.store
+      .read()
+      .clips.filter(({ sound }) => sound === null)
+      .map((clip) => clip.id),
+    clips,
+  );
 });
 
 test("models are rebuilt from the clips when they are missing or damaged", async () => {
@@ -124,10 +142,20 @@ test("opening and listing write nothing", async () => {
 
 test("writers at once, in one process or several, all get their turn", async () => {
   const ear = await taught([]);
-  const others = ["keys", "bark"].map((name) => startPinna(["teach", "--store", ear.store.folder, "--from", soundFolder([name])]));
+  const others = ["keys", "bark"].map((name) =>
+    startPinna(["teach", "--store", ear.store.folder, "--from", soundFolder([name])]),
+  );
   await Promise.all([ear.teach("knock", takes("knock")), ear.teach("whistle", takes("whistle"))]);
   assert.equal(await Promise.all(others.map(({ exited }) => exited)), [0, 0]);
-  assert.equal(ear.sounds().map(({ label, clips }) => [label, clips.length]), [["bark", 4], ["keys", 4], ["knock", 4], ["whistle", 4]]);
+  assert.equal(
+    ear.sounds().map(({ label, clips }) => [label, clips.length]),
+    [
+      ["bark", 4],
+      ["keys", 4],
+      ["knock", 4],
+      ["whistle", 4],
+    ],
+  );
   assert.is((await ear.classify(takes("bark", 1, 9)[0])).label, "bark");
 });
 
@@ -168,9 +196,17 @@ test("a damaged export is refused whole, or imports unharmed", async () => {
 
 test("merging manifests does not depend on their order, and any JSON is a manifest or a clear error", () => {
   const edit = fc.record({ clip: fc.nat(4), sound: fc.option(fc.nat(2)), label: fc.constantFrom("a", "b") });
-  const manifest = fc.array(edit).map((edits) =>
-    edits.reduce((held, { clip, sound, label }) => amended(held, sound === null ? [] : [{ id: ID(sound), label }], [{ id: ID(clip), sound: sound === null ? null : ID(sound) }]), EMPTY),
-  );
+  const manifest = fc
+    .array(edit)
+    .map((edits) =>
+      edits.reduce(
+        (held, { clip, sound, label }) =>
+          amended(held, sound === null ? [] : [{ id: ID(sound), label }], [
+            { id: ID(clip), sound: sound === null ? null : ID(sound) },
+          ]),
+        EMPTY,
+      ),
+    );
   fc.assert(
     fc.property(manifest, manifest, manifest, (a, b, c) => {
       const all = merged(merged(a, b), c);
@@ -180,7 +216,10 @@ test("merging manifests does not depend on their order, and any JSON is a manife
   );
   fc.assert(
     fc.property(fc.jsonValue(), fc.jsonValue(), (sounds, clip) => {
-      assert.throws(() => parseManifest(Buffer.from(JSON.stringify({ format: 1, sounds, clips: [clip] })), "test"), (error) => error.code === "bad-store");
+      assert.throws(
+        () => parseManifest(Buffer.from(JSON.stringify({ format: 1, sounds, clips: [clip] })), "test"),
+        (error) => error.code === "bad-store",
+      );
     }),
   );
 });

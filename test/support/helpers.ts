@@ -1,5 +1,14 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -40,7 +49,8 @@ export function when(test, condition, reason) {
 export const withData = (test) => when(test, existsSync(DATA), "no recordings at $PINNA_DATA");
 
 export const audio = (samples) => ({ samples, rate: 16000 });
-export const takes = (name, count = 4, first = 0) => Array.from({ length: count }, (_, take) => audio(everydaySound(name, first + take)));
+export const takes = (name, count = 4, first = 0) =>
+  Array.from({ length: count }, (_, take) => audio(everydaySound(name, first + take)));
 
 export function writeWav(path, samples) {
   mkdirSync(dirname(path), { recursive: true });
@@ -51,7 +61,8 @@ export function writeWav(path, samples) {
 /** A folder with one sub-folder of takes for each name. */
 export function soundFolder(names, count = 4) {
   const folder = scratch();
-  for (const name of names) takes(name, count).map(({ samples }, take) => writeWav(join(folder, name, `${take}.wav`), samples));
+  for (const name of names)
+    takes(name, count).map(({ samples }, take) => writeWav(join(folder, name, `${take}.wav`), samples));
   return folder;
 }
 
@@ -73,7 +84,12 @@ export const sox = (...args) => execFileSync("sox", ["-V1", "-R", ...args], { ma
 /** Runs the built command line. `lines` is its JSON output. */
 export function pinna(args, options = {}) {
   const result = spawnSync(process.execPath, [BIN, ...args], { encoding: "utf8", timeout: 300_000, ...options });
-  const lines = args.includes("--json") ? result.stdout.split("\n").filter(Boolean).map((line) => JSON.parse(line)) : [];
+  const lines = args.includes("--json")
+    ? result.stdout
+        .split("\n")
+        .filter(Boolean)
+        .map((line) => JSON.parse(line))
+    : [];
   return { ...result, lines };
 }
 
@@ -82,7 +98,9 @@ export function start(program, args, options = {}) {
   const child = spawn(program, args, options);
   children.add(child);
   const running = { child, lines: [], errors: "", exited: new Promise((resolve) => child.on("close", resolve)) };
-  createInterface(child.stdout).on("line", (line) => running.lines.push(line.startsWith("{") ? JSON.parse(line) : line));
+  createInterface(child.stdout).on("line", (line) =>
+    running.lines.push(line.startsWith("{") ? JSON.parse(line) : line),
+  );
   child.stderr.on("data", (text) => {
     running.errors += text;
   });
@@ -93,7 +111,8 @@ export function start(program, args, options = {}) {
   return Object.assign(running, { stop });
 }
 
-export const startPinna = (args, env = {}) => start(process.execPath, [BIN, ...args], { env: { ...process.env, ...env } });
+export const startPinna = (args, env = {}) =>
+  start(process.execPath, [BIN, ...args], { env: { ...process.env, ...env } });
 
 /** Polls until `probe` gives something truthy, and returns that. */
 export async function until(probe, what, seconds = 30) {
@@ -119,4 +138,5 @@ export function snapshot(folder) {
   return Object.fromEntries(files.sort().map((name) => [name, readFileSync(join(folder, name), "base64")]));
 }
 
-export const near = (actual, expected, within) => assert.ok(Math.abs(actual - expected) <= within, `${actual} is not within ${within} of ${expected}`);
+export const near = (actual, expected, within) =>
+  assert.ok(Math.abs(actual - expected) <= within, `${actual} is not within ${within} of ${expected}`);

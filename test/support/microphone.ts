@@ -9,13 +9,22 @@ export async function fakeMicrophone() {
   const folder = scratch();
   const socket = join(folder, "pulse.sock");
   const env = { HOME: folder, XDG_RUNTIME_DIR: folder, PULSE_SERVER: `unix:${socket}`, PULSE_SOURCE: "mic.monitor" };
-  const modules = [`module-native-protocol-unix socket=${socket} auth-anonymous=1`, "module-null-sink sink_name=mic rate=48000 channels=2 format=s16le norewinds=1"];
-  let server;
+  const modules = [
+    `module-native-protocol-unix socket=${socket} auth-anonymous=1`,
+    "module-null-sink sink_name=mic rate=48000 channels=2 format=s16le norewinds=1",
+  ];
+  let server = null;
   const microphone = {
     env,
     device: "pulse",
     async plug() {
-      const args = ["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", ...modules.flatMap((module) => ["-L", module])];
+      const args = [
+        "-n",
+        "--daemonize=no",
+        "--exit-idle-time=-1",
+        "--use-pid-file=no",
+        ...modules.flatMap((module) => ["-L", module]),
+      ];
       server = start("pulseaudio", args, { env: { ...process.env, ...env } });
       await until(() => existsSync(socket), "PulseAudio");
     },
@@ -23,7 +32,10 @@ export async function fakeMicrophone() {
       await server.stop("SIGKILL");
       rmSync(socket, { force: true });
     },
-    play: (samples, options = []) => promisify(execFile)("paplay", ["-d", "mic", ...options, writeWav(join(scratch(), "played.wav"), samples)], { env: { ...process.env, ...env } }),
+    play: (samples, options = []) =>
+      promisify(execFile)("paplay", ["-d", "mic", ...options, writeWav(join(scratch(), "played.wav"), samples)], {
+        env: { ...process.env, ...env },
+      }),
   };
   await microphone.plug();
   return microphone;

@@ -21,15 +21,30 @@ export async function freePort() {
 /** Without a microphone, it is given a device that does not exist. */
 export async function startService({ microphone, store = scratch(), args = [], env = {}, port = 0 } = {}) {
   const device = microphone?.device ?? "no-such-microphone";
-  const service = startPinna(["serve", "--json", "--store", store, "--port", String(port), "--device", device, ...args], { ...microphone?.env, ...env });
-  const { url } = await until(() => service.lines.find(({ type }) => type === "ready") ?? (service.child.exitCode === null ? undefined : { url: undefined }), "the service");
+  const service = startPinna(
+    ["serve", "--json", "--store", store, "--port", String(port), "--device", device, ...args],
+    { ...microphone?.env, ...env },
+  );
+  const { url } = await until(
+    () =>
+      service.lines.find(({ type }) => type === "ready") ??
+      (service.child.exitCode === null ? undefined : { url: undefined }),
+    "the service",
+  );
   if (!url) throw new Error(service.errors);
   if (microphone) await until(() => service.lines.some(({ state }) => state === "listening"), "the microphone");
   const send = async (method, path, body, headers = {}) => {
     const sent = request(url, { method, path, headers, agent: false }).on("error", () => {});
-    const [response] = await once(sent.end(body === undefined || body instanceof Uint8Array ? body : JSON.stringify(body)), "response");
+    const [response] = await once(
+      sent.end(body === undefined || body instanceof Uint8Array ? body : JSON.stringify(body)),
+      "response",
+    );
     const content = await text(response);
-    return { status: response.statusCode, headers: response.headers, body: response.headers["content-type"] === "application/json" ? JSON.parse(content) : content };
+    return {
+      status: response.statusCode,
+      headers: response.headers,
+      body: response.headers["content-type"] === "application/json" ? JSON.parse(content) : content,
+    };
   };
   const sounds = () => service.lines.filter(({ type }) => type === "sound");
   /** Plays a sound and returns its event. */
@@ -38,7 +53,8 @@ export async function startService({ microphone, store = scratch(), args = [], e
     await microphone.play(samples);
     return until(() => sounds()[before], "a sound");
   };
-  const taught = async () => (await send("GET", "/api/sounds")).body.sounds.map(({ label, clips }) => `${label} ${clips.length}`).join();
+  const taught = async () =>
+    (await send("GET", "/api/sounds")).body.sounds.map(({ label, clips }) => `${label} ${clips.length}`).join();
   return Object.assign(service, { url, store, send, sounds, hear, taught });
 }
 
@@ -48,8 +64,15 @@ export async function startBroker(settings = "allow_anonymous true") {
   const config = join(folder, "mosquitto.conf");
   writeFileSync(config, `user ${userInfo().username}\nlistener ${port} 127.0.0.1\n${settings}\n`);
   chmodSync(folder, 0o755);
-  let running;
-  const accepts = () => new Promise((resolve) => connect(port, "127.0.0.1").on("connect", function () { resolve(this.destroy()); }).on("error", () => resolve(false)));
+  let running = null;
+  const accepts = () =>
+    new Promise((resolve) =>
+      connect(port, "127.0.0.1")
+        .on("connect", function () {
+          resolve(this.destroy());
+        })
+        .on("error", () => resolve(false)),
+    );
   const broker = {
     port,
     url: `mqtt://127.0.0.1:${port}`,
@@ -73,11 +96,16 @@ export async function startBroker(settings = "allow_anonymous true") {
 
 /** The dashboard in Debian's Chromium, at a phone's size. `faults` gathers script errors and requests to elsewhere. */
 export async function openDashboard(url) {
-  const browser = await chromium.launch({ executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim() });
+  const browser = await chromium.launch({
+    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+  });
   const page = await browser.newPage({ viewport: { width: 375, height: 740 } });
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
-  page.on("request", (sent) => !sent.url().includes(new URL(url).host) && !sent.url().startsWith("data:") && faults.push(sent.url()));
+  page.on(
+    "request",
+    (sent) => !sent.url().includes(new URL(url).host) && !sent.url().startsWith("data:") && faults.push(sent.url()),
+  );
   await page.goto(url);
   return { browser, page, faults, card: (name) => page.getByRole("region", { name }) };
 }

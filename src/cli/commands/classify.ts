@@ -20,5 +20,7 @@ async function classify(files: string[], options: CommonOptions): Promise<void> 
 }
 
 export function addClassify(program: Command): void {
-  modelCommand(program, "classify <file...>", "name the sound in each file; - is stdin").addOption(sensitivityOption()).action(classify);
+  modelCommand(program, "classify <file...>", "name the sound in each file; - is stdin")
+    .addOption(sensitivityOption())
+    .action(classify);
 }

@@ -22,10 +22,17 @@ async function demo(options: CommonOptions): Promise<void> {
       await ear.teach(name, takes, { signal, onProgress: progressDisplay() });
     }
     note("Listening to new takes over motor noise, and to a bark, which was not taught");
-    const { samples, starts } = scene(PLAYED.map((name, index) => everydaySound(name, 10 + index)), 10);
+    const { samples, starts } = scene(
+      PLAYED.map((name, index) => everydaySound(name, 10 + index)),
+      10,
+    );
     for await (const sound of ear.listen({ input: { samples, rate: RATE }, signal })) {
       const played = PLAYED[starts.findIndex((start) => Math.abs(start - sound.start) < 0.5)] ?? "only noise";
-      print(options, { ...sound, played }, `${sound.start.toFixed(2).padStart(6)} s  played ${played.padEnd(10)} heard ${answerText(sound)}`);
+      print(
+        options,
+        { ...sound, played },
+        `${sound.start.toFixed(2).padStart(6)} s  played ${played.padEnd(10)} heard ${answerText(sound)}`,
+      );
     }
   } finally {
     await rm(store, { recursive: true });

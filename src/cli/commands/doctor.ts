@@ -11,18 +11,30 @@ import { print, warn } from "../terminal.ts";
 async function askService(service: ServiceClient): Promise<Finding[]> {
   const { state, message } = (await service.json<Status>("GET", "/api/status")).microphone;
   const found = `held by the running service: ${message}; stop the service to measure levels`;
-  return [{ check: "microphone", found, remedy: state === "listening" ? undefined : "see the message; the service tries again by itself" }];
+  return [
+    {
+      check: "microphone",
+      found,
+      remedy: state === "listening" ? undefined : "see the message; the service tries again by itself",
+    },
+  ];
 }
 
 async function doctor(options: CommonOptions & { device?: string; seconds: number }): Promise<void> {
-  const { attempt, checkAddon, checkDevices, checkHealth, checkMicrophone, checkStore } = await import("../../runtime/diagnosis.ts");
+  const { attempt, checkAddon, checkDevices, checkHealth, checkMicrophone, checkStore } = await import(
+    "../../runtime/diagnosis.ts"
+  );
   const store = new Store(options.store || defaultStore(), warn);
   const microphone = async (): Promise<Finding[]> => {
     const service = options.device ? undefined : await ServiceClient.find(store.folder);
     return service ? askService(service) : checkMicrophone(options.device, options.seconds, interruption());
   };
   const checks: Parameters<typeof attempt>[] = [
-    ["board", "name a profile with --board", () => [chooseBoard(options.board)].map(({ name, cpu }) => ({ check: "board", found: `${name} (${cpu})` }))],
+    [
+      "board",
+      "name a profile with --board",
+      () => [chooseBoard(options.board)].map(({ name, cpu }) => ({ check: "board", found: `${name} (${cpu})` })),
+    ],
     ["SIMD", "do as the message says", checkAddon],
     ["health", "check that /sys is mounted", () => checkHealth(readHealth())],
     ["store", "give this user the folder, or name another with --store", () => checkStore(store)],
@@ -31,7 +43,11 @@ async function doctor(options: CommonOptions & { device?: string; seconds: numbe
   ];
   for (const each of checks) {
     for (const { check, found, remedy } of await attempt(...each)) {
-      print(options, { check, ok: !remedy, found, remedy }, `${remedy ? "FAULT" : "ok   "} ${check.padEnd(12)}${found}${remedy ? `\n${" ".repeat(18)}To fix it: ${remedy}` : ""}`);
+      print(
+        options,
+        { check, ok: !remedy, found, remedy },
+        `${remedy ? "FAULT" : "ok   "} ${check.padEnd(12)}${found}${remedy ? `\n${" ".repeat(18)}To fix it: ${remedy}` : ""}`,
+      );
       if (remedy) process.exitCode = 1;
     }
   }

@@ -4,8 +4,13 @@ import { PinnaError } from "../../errors.ts";
 import { type CommonOptions, command, openPinna } from "../options.ts";
 import { counted, print } from "../terminal.ts";
 
-async function exportSounds(file: string, labels: string[], options: CommonOptions & { force?: boolean }): Promise<void> {
-  if (existsSync(file) && !options.force) throw new PinnaError("invalid-argument", `${file} exists; --force replaces it`);
+async function exportSounds(
+  file: string,
+  labels: string[],
+  options: CommonOptions & { force?: boolean },
+): Promise<void> {
+  if (existsSync(file) && !options.force)
+    throw new PinnaError("invalid-argument", `${file} exists; --force replaces it`);
   const examples = await (await openPinna(options)).export(file, labels.length > 0 ? labels : undefined);
   print(options, { file, examples }, `Wrote ${counted(examples, "example")} to ${file}`);
 }

@@ -3,7 +3,10 @@ import { type CommonOptions, command, interruption, openPinna } from "../options
 import { counted, print, progressDisplay } from "../terminal.ts";
 
 async function importSounds(file: string, options: CommonOptions): Promise<void> {
-  const added = await (await openPinna(options)).import(file, { signal: interruption(), onProgress: progressDisplay() });
+  const added = await (await openPinna(options)).import(file, {
+    signal: interruption(),
+    onProgress: progressDisplay(),
+  });
   print(options, { file, added }, `Added ${counted(added, "example")} from ${file}`);
 }
 

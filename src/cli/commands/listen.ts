@@ -5,7 +5,14 @@ import type { Command } from "commander";
 import type { ServiceEvent } from "../../service/messages.ts";
 import { ServiceClient } from "../../service/socket.ts";
 import { printEvent } from "../describe.ts";
-import { type CommonOptions, deviceOption, interruption, modelCommand, openPinna, sensitivityOption } from "../options.ts";
+import {
+  type CommonOptions,
+  deviceOption,
+  interruption,
+  modelCommand,
+  openPinna,
+  sensitivityOption,
+} from "../options.ts";
 import { note, warn } from "../terminal.ts";
 
 interface ListenOptions extends CommonOptions {
@@ -16,7 +23,9 @@ interface ListenOptions extends CommonOptions {
 /** Follows the service's events, across its restarts. */
 async function follow(service: ServiceClient, options: ListenOptions, signal: AbortSignal): Promise<void> {
   if ((options.model ?? options.set ?? options.sensitivity) !== undefined) {
-    throw new Error("the service holds the microphone and has its own model and sensitivity; change them there, or leave them out here");
+    throw new Error(
+      "the service holds the microphone and has its own model and sensitivity; change them there, or leave them out here",
+    );
   }
   note("Following the running service");
   while (!signal.aborted) {
@@ -29,7 +38,8 @@ async function follow(service: ServiceClient, options: ListenOptions, signal: Ab
     } catch {
       // The service has gone, which is reported below.
     }
-    if (connected && !signal.aborted) printEvent(options, { type: "microphone", state: "deaf", message: "the service has stopped; waiting for it" });
+    if (connected && !signal.aborted)
+      printEvent(options, { type: "microphone", state: "deaf", message: "the service has stopped; waiting for it" });
     await sleep(500, undefined, { signal }).catch(() => {});
   }
 }
@@ -39,7 +49,8 @@ async function listen(options: ListenOptions): Promise<void> {
   setFlagsFromString("--no-opt");
   const ear = await openPinna(options);
   const signal = interruption();
-  const service = options.input === undefined && !options.device ? await ServiceClient.find(ear.store.folder) : undefined;
+  const service =
+    options.input === undefined && !options.device ? await ServiceClient.find(ear.store.folder) : undefined;
   if (service) return follow(service, options, signal);
   if (ear.sounds().length === 0) warn(`nothing is taught in ${ear.store.folder} yet, so every sound is unknown`);
   const input = options.input === "-" ? addAbortSignal(signal, process.stdin) : options.input;

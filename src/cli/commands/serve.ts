@@ -11,7 +11,9 @@ function repeated(value: string, values: string[] = []): string[] {
 
 async function serve(options: { config?: string; json?: boolean }, command: Command): Promise<void> {
   const { settingsFrom } = await import("../../service/settings.ts");
-  const flags = Object.fromEntries(command.options.map((option) => [option.name(), command.getOptionValue(option.attributeName())]));
+  const flags = Object.fromEntries(
+    command.options.map((option) => [option.name(), command.getOptionValue(option.attributeName())]),
+  );
   const settings = settingsFrom(flags, process.env, options.config);
   const log: Log = {
     note,

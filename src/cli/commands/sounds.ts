@@ -9,7 +9,11 @@ async function sounds(options: CommonOptions & { examples?: boolean }): Promise<
   if (rows.length === 0) note(`Nothing is taught in ${ear.store.folder} yet. Try: pinna teach LABEL FILE...`);
   for (const sound of rows) {
     const ids = options.examples ? sound.clips.map((id) => `\n  ${id}`).join("") : "";
-    print(options, { ...sound, examples: sound.clips.length }, `${sound.label ?? "(ignored)"}: ${counted(sound.clips.length, "example")}${ids}`);
+    print(
+      options,
+      { ...sound, examples: sound.clips.length },
+      `${sound.label ?? "(ignored)"}: ${counted(sound.clips.length, "example")}${ids}`,
+    );
   }
 }
 

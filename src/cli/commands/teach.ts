@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
+import { LIMITS } from "../../limits.ts";
 import type { Pinna } from "../../pinna.ts";
 import type { Notice, Recording } from "../../runtime/guided.ts";
-import { LIMITS } from "../../limits.ts";
 import { ServiceClient } from "../../service/socket.ts";
 import { cleanLabel } from "../../store/label.ts";
 import { printReport } from "../describe.ts";
@@ -19,10 +19,18 @@ interface TeachOptions extends CommonOptions {
 }
 
 /** Through the service if one is running, since that holds the microphone. */
-async function noticesOf(ear: Pinna, recording: Recording, device: string | undefined, signal: AbortSignal): Promise<AsyncIterable<Notice>> {
+async function noticesOf(
+  ear: Pinna,
+  recording: Recording,
+  device: string | undefined,
+  signal: AbortSignal,
+): Promise<AsyncIterable<Notice>> {
   const service = device ? undefined : await ServiceClient.find(ear.store.folder);
   if (service) return service.stream("POST", "/api/record", recording, signal);
-  const [{ teachFromFeed }, { microphoneFeed }] = await Promise.all([import("../../runtime/guided.ts"), import("../../runtime/live.ts")]);
+  const [{ teachFromFeed }, { microphoneFeed }] = await Promise.all([
+    import("../../runtime/guided.ts"),
+    import("../../runtime/live.ts"),
+  ]);
   const { label } = recording;
   return teachFromFeed(microphoneFeed({ device, signal }), recording, (examples) =>
     label === null ? ear.ignore(examples, { signal }) : ear.teach(label, examples, { signal }),
@@ -30,7 +38,11 @@ async function noticesOf(ear: Pinna, recording: Recording, device: string | unde
 }
 
 async function teachFromMicrophone(label: string | null, options: TeachOptions): Promise<void> {
-  const recording = { label: label === null ? null : cleanLabel(label), takes: options.takes ?? 4, seconds: options.seconds ?? 20 };
+  const recording = {
+    label: label === null ? null : cleanLabel(label),
+    takes: options.takes ?? 4,
+    seconds: options.seconds ?? 20,
+  };
   for await (const notice of await noticesOf(await openPinna(options), recording, options.device, interruption())) {
     if (notice.type === "taught") return printReport(options, notice);
     (notice.type === "fault" ? warn : note)(notice.message);
@@ -41,8 +53,10 @@ async function teachFromMicrophone(label: string | null, options: TeachOptions):
 function misuseOf(words: string[], { from, ignore, mic, device, takes, seconds }: TeachOptions): string | undefined {
   const labels = ignore ? 0 : 1;
   if (!mic && (device ?? takes ?? seconds) !== undefined) return "--device, --takes and --seconds need --mic";
-  if (from !== undefined) return words.length > 0 ? "--from takes its labels and files from the folder alone" : undefined;
-  if (!mic) return words.length > labels ? undefined : `give ${ignore ? "" : "a label and "}at least one file, or --mic`;
+  if (from !== undefined)
+    return words.length > 0 ? "--from takes its labels and files from the folder alone" : undefined;
+  if (!mic)
+    return words.length > labels ? undefined : `give ${ignore ? "" : "a label and "}at least one file, or --mic`;
   if (seconds !== undefined && !ignore) return "--seconds goes with --ignore";
   return words.length === labels ? undefined : "--mic takes one label, or --ignore, and no files";
 }
@@ -57,7 +71,11 @@ async function teach(words: string[], options: TeachOptions, command: Command): 
   const ear = await openPinna(options);
   const teaching = { split, signal: interruption(), onProgress: progressDisplay() };
   if (from !== undefined) printReport(options, await ear.teachFolder(from, teaching));
-  else printReport(options, await (label === null ? ear.ignore(words, teaching) : ear.teach(label, words.slice(1), teaching)));
+  else
+    printReport(
+      options,
+      await (label === null ? ear.ignore(words, teaching) : ear.teach(label, words.slice(1), teaching)),
+    );
 }
 
 export function addTeach(program: Command): void {

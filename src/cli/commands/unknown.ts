@@ -18,10 +18,13 @@ interface UnknownOptions extends CommonOptions {
 }
 
 function list(groups: Group[], options: UnknownOptions): void {
-  if (groups.length === 0) note(options.recent ? "Nothing has been heard yet." : "No unknown sound has come twice yet.");
+  if (groups.length === 0)
+    note(options.recent ? "Nothing has been heard yet." : "No unknown sound has come twice yet.");
   for (const { id, sounds } of groups) {
     const { time = "", label, best } = sounds[sounds.length - 1];
-    const what = options.recent ? (label ?? "unknown") : `heard ${sounds.length} times${best === null ? "" : `, closest to "${best}"`}`;
+    const what = options.recent
+      ? (label ?? "unknown")
+      : `heard ${sounds.length} times${best === null ? "" : `, closest to "${best}"`}`;
     print(options, { id, sounds }, `${id}  ${new Date(time).toLocaleString()}  ${what}`);
   }
 }
@@ -33,13 +36,20 @@ async function play(service: ServiceClient, ids: number[]): Promise<void> {
     const wav = await service.send("GET", `/api/heard?id=${id}`);
     const player = spawn("aplay", ["-q"], { stdio: ["pipe", "ignore", "inherit"] });
     wav.pipe(player.stdin.on("error", () => {}));
-    if ((await once(player, "close"))[0] !== 0) throw new Error("aplay could not play it; the dashboard plays it on your phone");
+    if ((await once(player, "close"))[0] !== 0)
+      throw new Error("aplay could not play it; the dashboard plays it on your phone");
   }
 }
 
-async function unknown(id: string | undefined, label: string | undefined, options: UnknownOptions, command: Command): Promise<void> {
+async function unknown(
+  id: string | undefined,
+  label: string | undefined,
+  options: UnknownOptions,
+  command: Command,
+): Promise<void> {
   const actions = [label, options.ignore, options.play].filter((given) => given !== undefined).length;
-  if (actions !== (id === undefined ? 0 : 1)) command.error("error: give an id with one of a label, --ignore and --play, or nothing to list them");
+  if (actions !== (id === undefined ? 0 : 1))
+    command.error("error: give an id with one of a label, --ignore and --play, or nothing to list them");
   const { folder } = (await openPinna(options)).store;
   const service = await ServiceClient.find(folder);
   if (!service) throw new Error(`no service is running on ${folder}; \`pinna serve\` starts one`);
@@ -48,7 +58,9 @@ async function unknown(id: string | undefined, label: string | undefined, option
     : await service.json("GET", "/api/unknown");
   if (id === undefined) return list(groups, options);
 
-  const ids = groups.map(({ sounds }) => sounds.map((sound) => sound.id)).find((members) => members.includes(Number(id)));
+  const ids = groups
+    .map(({ sounds }) => sounds.map((sound) => sound.id))
+    .find((members) => members.includes(Number(id)));
   if (!ids) throw new PinnaError("no-such-sound", `no ${options.recent ? "recent sound" : "group"} has the id ${id}`);
   if (options.play) return play(service, ids);
   printReport(options, await service.json<TeachReport>("POST", "/api/learn", { ids, label: label ?? null }));

@@ -59,10 +59,12 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
   /** A new store that holds the user's clips, or nothing yet. */
   const newStore = (name: string): string => {
     const store = join(folder, name);
-    for (const part of options.store ? ["manifest.json", "clips"] : []) cpSync(join(options.store as string, part), join(store, part), { recursive: true });
+    for (const part of options.store ? ["manifest.json", "clips"] : [])
+      cpSync(join(options.store as string, part), join(store, part), { recursive: true });
     return store;
   };
-  const learn = (ear: Pinna): Promise<unknown> => (lessons ? ear.teachFolder(lessons, { signal }) : ear.knowledge.refresh({ signal }));
+  const learn = (ear: Pinna): Promise<unknown> =>
+    lessons ? ear.teachFolder(lessons, { signal }) : ear.knowledge.refresh({ signal });
 
   const models: Figures["models"] = {};
   for (const model of new Set<ModelName>(["fused", ...options.models])) {
@@ -81,19 +83,28 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
   const nativeMb = { teaching, listening: takeNativePeakMb() };
   const sounds = ear.sounds().length;
   const added = Array.from({ length: TAKES + 1 }, (_, take) => ({ samples: clipOf(extra, take), rate: RATE }));
-  const addSoundSeconds = (await timed(() => ear.teach("one more", added.slice(0, TAKES)).then(() => ear.classify(added[TAKES])))) / 1000;
+  const addSoundSeconds =
+    (await timed(() => ear.teach("one more", added.slice(0, TAKES)).then(() => ear.classify(added[TAKES])))) / 1000;
   await ear.close();
 
   stage("whole processes");
   const [clip, long] = [join(folder, "clip.wav"), join(folder, "long.wav")];
   writeFileSync(clip, native().encodeWav(clips[0]));
   writeFileSync(long, native().encodeWav(concat(Array(4).fill(scene.samples))));
-  const flags = ["--store", newStore("process"), ...(board ? ["--board", board] : []), ...(threads ? ["--threads", String(threads)] : [])];
+  const flags = [
+    "--store",
+    newStore("process"),
+    ...(board ? ["--board", board] : []),
+    ...(threads ? ["--threads", String(threads)] : []),
+  ];
   const rssMb = {
     teaching: await peakRssMb([PINNA, ...(lessons ? ["teach", "--from", lessons] : ["classify", clip]), ...flags]),
     listening: await peakRssMb([PINNA, "listen", "--input", long, ...flags]),
   };
-  const [classifyProcessMs, bareNodeMs] = [await fastest(7, () => runNode([PINNA, "classify", clip, ...flags])), await fastest(7, () => runNode(["-e", "0"]))];
+  const [classifyProcessMs, bareNodeMs] = [
+    await fastest(7, () => runNode([PINNA, "classify", clip, ...flags])),
+    await fastest(7, () => runNode(["-e", "0"])),
+  ];
 
   stage("the kernels");
   const budgets = [
@@ -102,8 +113,25 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
     { name: "native memory in MB", budget: ear.board.nativeMemoryMb, measured: nativeMb.teaching },
   ].map((each) => ({ ...each, holds: each.measured <= each.budget }));
   return {
-    ...{ board: ear.board.name, cpu: cpus()[0]?.model ?? ear.board.cpu, simd: native().simd(), sounds, recognitionP50Ms: models.fused.p50, models },
-    ...{ ...listening, addSoundSeconds, classifyProcessMs, bareNodeMs, rssMb, nativeMb, ...(await benchKernels()), ...readHealth(), budgets },
+    ...{
+      board: ear.board.name,
+      cpu: cpus()[0]?.model ?? ear.board.cpu,
+      simd: native().simd(),
+      sounds,
+      recognitionP50Ms: models.fused.p50,
+      models,
+    },
+    ...{
+      ...listening,
+      addSoundSeconds,
+      classifyProcessMs,
+      bareNodeMs,
+      rssMb,
+      nativeMb,
+      ...(await benchKernels()),
+      ...readHealth(),
+      budgets,
+    },
   };
 }
 

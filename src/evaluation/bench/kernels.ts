@@ -31,23 +31,51 @@ function uniform(length: number, low: number, high: number): Float32Array {
 /** 80 sequences of 150 steps on 12 + 40 + 5 nodes, forward, backward and the update. */
 async function mtrnnEpoch(): Promise<number> {
   const sequences = Array.from({ length: 80 }, () => uniform(150 * 12, 0.2, 0.8));
-  const learner = native().newMtrnnLearner(PAPER_SHAPE, new Mtrnn().weights, sequences, new Float32Array(80 * 5), { optimiser: "adam", weightRate: 0.001, slowRate: 0.001, threads: 1 });
-  return fastest(RUNS, () => native().mtrnnLearn(learner, 10)).then((ms) => ms / 10).finally(() => native().dispose(learner));
+  const learner = native().newMtrnnLearner(PAPER_SHAPE, new Mtrnn().weights, sequences, new Float32Array(80 * 5), {
+    optimiser: "adam",
+    weightRate: 0.001,
+    slowRate: 0.001,
+    threads: 1,
+  });
+  return fastest(RUNS, () => native().mtrnnLearn(learner, 10))
+    .then((ms) => ms / 10)
+    .finally(() => native().dispose(learner));
 }
 
 /** Batches of 100 on 160 Gaussian visible and 16 hidden units. */
 async function cd1HundredBatches(): Promise<number> {
   const { shape, parameters } = new Rbm({ visible: 160, hidden: 16, units: "gaussian" });
-  const learner = native().newRbmLearner(shape, parameters, uniform(100 * 100 * 160, -1.7, 1.7), { gibbsSteps: 1, rate: 1e-4, batch: 100, seed: 0 });
-  return fastest(RUNS, () => native().rbmLearn(learner, 10)).then((ms) => ms / 10).finally(() => native().dispose(learner));
+  const learner = native().newRbmLearner(shape, parameters, uniform(100 * 100 * 160, -1.7, 1.7), {
+    gibbsSteps: 1,
+    rate: 1e-4,
+    batch: 100,
+    seed: 0,
+  });
+  return fastest(RUNS, () => native().rbmLearn(learner, 10))
+    .then((ms) => ms / 10)
+    .finally(() => native().dispose(learner));
 }
 
 /** Two 3 × 3 layers of the encoder's middle size. The first needs no gradient for its input, so there are five products. */
 async function convolution(): Promise<number> {
   const [frames, bands, maps, patches] = [25, 16, 64, 32];
-  const layer: Layer = { kind: "convolution", maps, size: { frames: 3, bands: 3 }, padding: { frames: 1, bands: 1 }, rectify: true };
-  const network = native().newNetwork({ frames, bands, maps, layers: [layer, layer, { kind: "summary" }, { kind: "dense", maps: 2 }] }, 0);
-  native().classifierStart(network, [uniform((frames + patches - 1) * bands * maps, 0, 1)], Int32Array.of(0), { heldOut: 0, stride: 1, batch: patches, threads: 1 });
+  const layer: Layer = {
+    kind: "convolution",
+    maps,
+    size: { frames: 3, bands: 3 },
+    padding: { frames: 1, bands: 1 },
+    rectify: true,
+  };
+  const network = native().newNetwork(
+    { frames, bands, maps, layers: [layer, layer, { kind: "summary" }, { kind: "dense", maps: 2 }] },
+    0,
+  );
+  native().classifierStart(network, [uniform((frames + patches - 1) * bands * maps, 0, 1)], Int32Array.of(0), {
+    heldOut: 0,
+    stride: 1,
+    batch: patches,
+    threads: 1,
+  });
   const ms = await fastest(RUNS, () => native().classifierEpoch(network, 0)).finally(() => native().dispose(network));
   return (5 * 2 * patches * frames * bands * 9 * maps * maps) / ms / 1e6;
 }
@@ -56,11 +84,15 @@ async function convolution(): Promise<number> {
 async function csSearch(): Promise<KernelFigures["csSearch"]> {
   const settings = mtrnnSettings({ epochs: 500 });
   const featuresOfTake = (take: number): Float32Array[] =>
-    Array.from({ length: 10 }, (_, source) => featuresOf({ power: spectrogram(renderTake(source, take, 0.03)), background: new Float32Array(64) }, settings));
+    Array.from({ length: 10 }, (_, source) =>
+      featuresOf({ power: spectrogram(renderTake(source, take, 0.03)), background: new Float32Array(64) }, settings),
+    );
   const learned = await learnSpace([0, 1].flatMap(featuresOfTake), settings, 1, {});
   const [network, start] = [new Mtrnn(settings, learned.weights), meanRow(learned.points)];
   const sequences = featuresOfTake(2).map((features) => new CsSpace(learned, settings).sequenceOf(features));
-  const measure = async (search: (sequence: Float32Array) => Promise<{ error: number }> | { error: number }): Promise<{ ms: number; error: number }> => {
+  const measure = async (
+    search: (sequence: Float32Array) => Promise<{ error: number }> | { error: number },
+  ): Promise<{ ms: number; error: number }> => {
     const errors: number[] = [];
     const ms = await fastest(3, async () => {
       for (const sequence of sequences) errors.push((await search(sequence)).error);
@@ -69,7 +101,9 @@ async function csSearch(): Promise<KernelFigures["csSearch"]> {
   };
   return {
     gaussNewton: await measure((sequence) => network.recognise(sequence, start)),
-    gradient: await measure((sequence) => network.recogniseByGradient([sequence], { epochs: 100, rate: 0.1, slow: [start] })),
+    gradient: await measure((sequence) =>
+      network.recogniseByGradient([sequence], { epochs: 100, rate: 0.1, slow: [start] }),
+    ),
   };
 }
 

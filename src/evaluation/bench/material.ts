@@ -26,12 +26,17 @@ export function fullSources(count: number): number[] {
 export function writeLessons(folder: string, sources: number[]): string {
   for (const source of sources) {
     mkdirSync(join(folder, `sound ${source}`), { recursive: true });
-    for (let take = 0; take < TAKES; take++) writeFileSync(join(folder, `sound ${source}`, `${take}.wav`), native().encodeWav(clipOf(source, take)));
+    for (let take = 0; take < TAKES; take++)
+      writeFileSync(join(folder, `sound ${source}`, `${take}.wav`), native().encodeWav(clipOf(source, take)));
   }
   return folder;
 }
 
 /** About a minute of motor noise with a sound every ten seconds. */
 export function minuteOfSounds(sources: number[]): ReturnType<typeof scene> {
-  return scene(Array.from({ length: 5 }, (_, index) => clipOf(sources[index % sources.length], TAKES)), 15, 9);
+  return scene(
+    Array.from({ length: 5 }, (_, index) => clipOf(sources[index % sources.length], TAKES)),
+    15,
+    9,
+  );
 }

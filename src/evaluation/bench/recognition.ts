@@ -25,7 +25,8 @@ const CHUNK_SECONDS = 0.125;
 export async function benchLatency(ear: Pinna, clips: Float32Array[], seconds: number): Promise<Latency> {
   const inputs = clips.map((samples) => ({ samples, rate: RATE }));
   const [powers, excerpts] = [clips.map((clip) => spectrogram(clip)), clips.map(excerptOf)];
-  const median = async <Item>(items: Item[], work: (item: Item) => unknown): Promise<number> => (await repeated(seconds / 8, (run) => work(items[run % items.length]))).p50;
+  const median = async <Item>(items: Item[], work: (item: Item) => unknown): Promise<number> =>
+    (await repeated(seconds / 8, (run) => work(items[run % items.length]))).p50;
   await ear.classify(inputs[0]);
   const whole = await repeated(seconds, (run) => ear.classify(inputs[run % inputs.length]));
   const stages = {
@@ -42,7 +43,10 @@ function newListener(ear: Pinna): Listener {
 }
 
 /** `starts` are those of the scene's sounds, which last a second each. */
-export async function benchListening(ear: Pinna, { samples, starts }: { samples: Float32Array; starts: number[] }): Promise<Listening> {
+export async function benchListening(
+  ear: Pinna,
+  { samples, starts }: { samples: Float32Array; starts: number[] },
+): Promise<Listening> {
   const seconds = samples.length / RATE;
   const fromFile = await fastest(5, async () => {
     for await (const _ of ear.listen({ input: { samples, rate: RATE } }));
@@ -64,5 +68,9 @@ export async function benchListening(ear: Pinna, { samples, starts }: { samples:
   }
   listener.dispose();
   native().dispose(converter);
-  return { reportDelaySeconds: mean(delays), timesRealTime: (1000 * seconds) / fromFile, cpuShare: busy / 1000 / seconds };
+  return {
+    reportDelaySeconds: mean(delays),
+    timesRealTime: (1000 * seconds) / fromFile,
+    cpuShare: busy / 1000 / seconds,
+  };
 }

@@ -20,7 +20,11 @@ export function parseAnnotations(text: string, source: string): Annotation[] {
   return text.split(/\r\n?|\n/).flatMap((raw, index) => {
     const line = raw.trim();
     if (line === "" || ASIDE.test(line) || HEADER.test(line)) return [];
-    const fault = (cause: string): PinnaError => new PinnaError("invalid-argument", `${source}, line ${index + 1}: ${cause}: ${JSON.stringify(line.slice(0, 60))}`);
+    const fault = (cause: string): PinnaError =>
+      new PinnaError(
+        "invalid-argument",
+        `${source}, line ${index + 1}: ${cause}: ${JSON.stringify(line.slice(0, 60))}`,
+      );
     const [, onset, offset, label] = EVENT.exec(line) ?? [];
     if (!label) throw fault("expected an onset and an offset in seconds and a label, with tabs or spaces between");
     if (label.includes("\t")) throw fault("there are more than three columns");

@@ -48,9 +48,13 @@ export function rawRateOf(path: string): number {
 function rwcpFiles(files: string[]): [string, string][] {
   const raw = files.filter((path) => /\.raw$/i.test(path) && RWCP_RATE.test(basename(dirname(path))));
   const lowest = raw.some((path) => rawRateOf(path) === 16000) ? 16000 : 48000;
-  const labelled = raw.filter((path) => rawRateOf(path) === lowest).map((path): [string, string] => [basename(dirname(dirname(path))), path]);
+  const labelled = raw
+    .filter((path) => rawRateOf(path) === lowest)
+    .map((path): [string, string] => [basename(dirname(dirname(path))), path]);
   const papers = RWCP_GROUPS.flat();
-  return papers.every((name) => labelled.some(([label]) => label === name)) ? labelled.filter(([label]) => papers.includes(label)) : labelled;
+  return papers.every((name) => labelled.some(([label]) => label === name))
+    ? labelled.filter(([label]) => papers.includes(label))
+    : labelled;
 }
 
 /** The events of each recording that has a NAME.txt or NAME_WHO.txt under the folder. Of several, the first counts. */
@@ -70,20 +74,32 @@ function labelled(folder: string, files: string[], reading: Reading): [string, s
     const flat = files.map((path): [string, string] => [NUMBERED.exec(stem(path))?.[1] as string, path]);
     if (new Set(flat.map(([label]) => label)).size > 1) return flat;
   }
-  return [...labelledFiles(folder, reading)].flatMap(([label, paths]) => paths.map((path): [string, string] => [label, path]));
+  return [...labelledFiles(folder, reading)].flatMap(([label, paths]) =>
+    paths.map((path): [string, string] => [label, path]),
+  );
 }
 
 /** `recording` picks from a file's name, by its first group or its whole match, the recording that it was cut from. */
-export function readDataset(folder: string, { recording, annotated }: { recording?: RegExp; annotated?: boolean }, reading: Reading = {}): Dataset {
+export function readDataset(
+  folder: string,
+  { recording, annotated }: { recording?: RegExp; annotated?: boolean },
+  reading: Reading = {},
+): Dataset {
   if (!isFolder(folder)) throw new PinnaError("invalid-argument", `${folder} is not a folder`);
   const files = audioFilesIn(folder);
   const events = annotated ? annotatedClips(folder, files) : [];
-  const clips = events.length > 0 ? events : labelled(folder, files, reading).map(([label, path]): Found => {
-    const match = recording?.exec(basename(path));
-    return { label: label.normalize("NFC"), path, recording: match?.[1] ?? match?.[0] ?? path };
-  });
+  const clips =
+    events.length > 0
+      ? events
+      : labelled(folder, files, reading).map(([label, path]): Found => {
+          const match = recording?.exec(basename(path));
+          return { label: label.normalize("NFC"), path, recording: match?.[1] ?? match?.[0] ?? path };
+        });
   if (recording && clips.every((clip) => clip.recording === clip.path)) {
     throw new PinnaError("invalid-argument", `the pattern ${recording} matches no file's name in ${folder}`);
   }
-  return { labels: [...new Set(clips.map(({ label }) => label))].sort(), clips: clips.map((clip, index) => ({ ...clip, index })) };
+  return {
+    labels: [...new Set(clips.map(({ label }) => label))].sort(),
+    clips: clips.map((clip, index) => ({ ...clip, index })),
+  };
 }

@@ -29,7 +29,10 @@ function inputOf(path: string): AudioInput {
   if (!/\.raw$/i.test(path)) return path;
   const bytes = readFileSync(path);
   if (bytes.every((byte) => byte === 0)) throw new PinnaError("bad-audio", `${path} is empty or silent`);
-  return { samples: Float32Array.from({ length: bytes.length >> 1 }, (_, i) => bytes.readInt16LE(2 * i) / 32768), rate: rawRateOf(path) };
+  return {
+    samples: Float32Array.from({ length: bytes.length >> 1 }, (_, i) => bytes.readInt16LE(2 * i) / 32768),
+    rate: rawRateOf(path),
+  };
 }
 
 async function readWhole(path: string): Promise<Float32Array> {
@@ -42,7 +45,8 @@ async function samplesOf({ path, stretch }: Clip): Promise<Float32Array> {
   if (!stretch) return readLoudest(inputOf(path));
   if (recording?.path !== path) recording = { path, samples: readWhole(path) };
   const samples = (await recording.samples).slice(stretch[0] * RATE, Math.max(stretch[1], stretch[0] + 0.1) * RATE);
-  if (samples.length === 0) throw new PinnaError("invalid-argument", `${path} ends before its event at ${stretch[0]} s`);
+  if (samples.length === 0)
+    throw new PinnaError("invalid-argument", `${path} ends before its event at ${stretch[0]} s`);
   return samples;
 }
 
@@ -56,14 +60,23 @@ async function readNoise(source: string | number): Promise<Float32Array> {
 
 /** A clip gets the same stretch of the same noise whenever the seed is the same. */
 export function exampleOf(clip: Clip, seed: number, noise?: Noise): Example {
-  const id = createHash("sha256").update(JSON.stringify([clip.index, seed, noise?.snr])).digest("hex").slice(0, 24);
+  const id = createHash("sha256")
+    .update(JSON.stringify([clip.index, seed, noise?.snr]))
+    .digest("hex")
+    .slice(0, 24);
   const read = async (): Promise<Float32Array> => {
     const samples = await samplesOf(clip);
     if (!noise) return samples;
     const random = new Random(seed, clip.index);
     const source = noise.files ? random.pick(noise.files) : random.below(PROCEDURAL_NOISES);
     if (!noises.has(source)) noises.set(source, readNoise(source));
-    return withNoise(trimmed(samples), await (noises.get(source) as Promise<Float32Array>), noise.snr, MARGIN_SECONDS, random);
+    return withNoise(
+      trimmed(samples),
+      await (noises.get(source) as Promise<Float32Array>),
+      noise.snr,
+      MARGIN_SECONDS,
+      random,
+    );
   };
   return { id, read };
 }

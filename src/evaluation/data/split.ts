@@ -9,7 +9,11 @@ export interface Split {
 }
 
 export function requireClasses({ labels }: Dataset, least: number, why: string): void {
-  if (labels.length < least) throw new PinnaError("invalid-argument", `${why} needs at least ${least} classes, and there ${labels.length === 1 ? "is 1" : `are ${labels.length}`}`);
+  if (labels.length < least)
+    throw new PinnaError(
+      "invalid-argument",
+      `${why} needs at least ${least} classes, and there ${labels.length === 1 ? "is 1" : `are ${labels.length}`}`,
+    );
 }
 
 /** `shots` clips of each class to train on, and up to `queries` of each that share no recording with any of those. */
@@ -26,7 +30,10 @@ export function drawSplit({ labels, clips }: Dataset, shots: number, queries: nu
   if (short >= 0) {
     const recordings = new Set(byClass[short].map(({ recording }) => recording)).size;
     const from = recordings < byClass[short].length ? ` from ${recordings} recordings` : "";
-    throw new PinnaError("invalid-argument", `"${labels[short]}" has ${byClass[short].length} clips${from}: too few to teach ${shots} and test on another. Add clips, or lower --shots.`);
+    throw new PinnaError(
+      "invalid-argument",
+      `"${labels[short]}" has ${byClass[short].length} clips${from}: too few to teach ${shots} and test on another. Add clips, or lower --shots.`,
+    );
   }
   return { training, test: test.flat() };
 }

@@ -12,13 +12,29 @@ import { curveFigures, percentWithError, summarised } from "../report/findings.t
 import { noiseInWords, type Protocol, pathsOf } from "./protocol.ts";
 
 /** Section 3.1. The noise is added to the recordings, so the learner adds no copies or strangers of its own. */
-const PRINTED: Omit<NetworkSettings, "input"> = { rbmEpochs: 100, rbmRate: 0.0001, rate: 0.001, epochs: 100, patience: 8, copies: 0, strangers: 0, seed: 0 };
+const PRINTED: Omit<NetworkSettings, "input"> = {
+  rbmEpochs: 100,
+  rbmRate: 0.0001,
+  rate: 0.001,
+  epochs: 100,
+  patience: 8,
+  copies: 0,
+  strangers: 0,
+  seed: 0,
+};
 const TRAINING_SHARE = 0.7;
 
 function givenSplit({ labels, clips }: Dataset, test: Dataset, random: Random): Split {
   const strays = test.labels.filter((label) => !labels.includes(label));
-  if (strays.length > 0) throw new PinnaError("invalid-argument", `the test set has classes that the training set lacks: ${strays.join(", ")}`);
-  return { training: labels.map((label) => random.shuffled(clips.filter((clip) => clip.label === label))), test: test.clips.map((clip) => ({ ...clip, index: clips.length + clip.index })) };
+  if (strays.length > 0)
+    throw new PinnaError(
+      "invalid-argument",
+      `the test set has classes that the training set lacks: ${strays.join(", ")}`,
+    );
+  return {
+    training: labels.map((label) => random.shuffled(clips.filter((clip) => clip.label === label))),
+    test: test.clips.map((clip) => ({ ...clip, index: clips.length + clip.index })),
+  };
 }
 
 export const cdbnPaper: Protocol = async (dataset, plan, running) => {
@@ -29,24 +45,49 @@ export const cdbnPaper: Protocol = async (dataset, plan, running) => {
   const noise = { snr, files: plan.noiseFiles };
   const draws = Array.from({ length: episodes }, (_, episode) => {
     const random = new Random(seed, episode);
-    return plan.test ? givenSplit(dataset, plan.test, random) : drawSplit(dataset, shots, Number.POSITIVE_INFINITY, random);
+    return plan.test
+      ? givenSplit(dataset, plan.test, random)
+      : drawSplit(dataset, shots, Number.POSITIVE_INFINITY, random);
   });
   const inputs = plan.settings && "input" in plan.settings ? [plan.settings.input] : ["stft", "gammatone"];
   const networks = inputs.flatMap((input) =>
-    (["cdbn", "cnn"] as const).map((model) => ({ name: `${model.toUpperCase()}, ${input}`, model, settings: networkSettings({ ...PRINTED, input, ...plan.settings }) })),
+    (["cdbn", "cnn"] as const).map((model) => ({
+      name: `${model.toUpperCase()}, ${input}`,
+      model,
+      settings: networkSettings({ ...PRINTED, input, ...plan.settings }),
+    })),
   );
   const trials = networks.flatMap(({ model, settings }) =>
-    draws.map((split, episode) => ({ model, settings: { ...settings, seed: settings.seed + episode }, ...split, seed: seed + episode, trainingNoise: noise, testNoise: noise })),
+    draws.map((split, episode) => ({
+      model,
+      settings: { ...settings, seed: settings.seed + episode },
+      ...split,
+      seed: seed + episode,
+      trainingNoise: noise,
+      testNoise: noise,
+    })),
   );
   const results = await runAll("runTrial", trials, running);
 
   const scored = networks.map(({ name }) => {
     const runs = results.splice(0, episodes);
-    const answers = runs.map(({ verdicts }, episode) => verdicts.map(({ sound }, index) => ({ sound, truth: labels.indexOf(draws[episode].test[index].label) })));
-    return { name, curves: runs[0].curves ?? [], confusion: confusionOf(answers.flat(), labels.length), fs: answers.map((each) => classFs(confusionOf(each, labels.length))) };
+    const answers = runs.map(({ verdicts }, episode) =>
+      verdicts.map(({ sound }, index) => ({ sound, truth: labels.indexOf(draws[episode].test[index].label) })),
+    );
+    return {
+      name,
+      curves: runs[0].curves ?? [],
+      confusion: confusionOf(answers.flat(), labels.length),
+      fs: answers.map((each) => classFs(confusionOf(each, labels.length))),
+    };
   });
   // Guessing evenly gives each class's clips to all classes alike.
-  const chance = { name: "chance", fs: draws.map(({ test }) => classFs(labels.map((label) => Array(labels.length).fill(test.filter((clip) => clip.label === label).length)))) };
+  const chance = {
+    name: "chance",
+    fs: draws.map(({ test }) =>
+      classFs(labels.map((label) => Array(labels.length).fill(test.filter((clip) => clip.label === label).length))),
+    ),
+  };
   const columns = [...scored, chance];
   const tested = [...labels.keys()].filter((label) => draws[0].test.some((clip) => clip.label === labels[label]));
   const macro = (fs: number[][]): number[] => fs.map((each) => mean(tested.map((label) => each[label])));
@@ -59,7 +100,10 @@ export const cdbnPaper: Protocol = async (dataset, plan, running) => {
         title: "F-measure in percent, with standard errors",
         rows: [
           ["Class", ...columns.map(({ name }) => name)],
-          ...tested.map((label) => [labels[label], ...columns.map(({ fs }) => percentWithError(fs.map((each) => each[label])))]),
+          ...tested.map((label) => [
+            labels[label],
+            ...columns.map(({ fs }) => percentWithError(fs.map((each) => each[label]))),
+          ]),
           ["Macro F", ...columns.map(({ fs }) => percentWithError(macro(fs)))],
         ],
         note: "A clip's class is the vote of its patches.",
@@ -67,8 +111,17 @@ export const cdbnPaper: Protocol = async (dataset, plan, running) => {
     ],
     figures: [
       ...curveFigures(scored),
-      { title: "Figure 4: F-measure of each class, in percent", chart: barChart(tested.map((label) => labels[label]), columns.map(({ name, fs }) => ({ name, values: tested.map((label) => mean(fs.map((each) => each[label]))) }))) },
-      ...scored.map(({ name, confusion }) => ({ title: `Confusion: ${name}`, chart: confusionChart(labels, confusion) })),
+      {
+        title: "Figure 4: F-measure of each class, in percent",
+        chart: barChart(
+          tested.map((label) => labels[label]),
+          columns.map(({ name, fs }) => ({ name, values: tested.map((label) => mean(fs.map((each) => each[label]))) })),
+        ),
+      },
+      ...scored.map(({ name, confusion }) => ({
+        title: `Confusion: ${name}`,
+        chart: confusionChart(labels, confusion),
+      })),
     ],
     results: Object.fromEntries(columns.map(({ name, fs }) => [name, { macroF: summarised(macro(fs)) }])),
     record: { protocol: "cdbn", seed, noise, networks, draws: draws.map(({ training }) => pathsOf(training)) },

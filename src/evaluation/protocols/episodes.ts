@@ -9,7 +9,13 @@ import { curveFigures, percentWithError, spaceFigure, summarised } from "../repo
 import { noiseInWords, type Protocol, pathsOf } from "./protocol.ts";
 
 const QUERIES = 16;
-const COLUMNS = { accuracy: "Accuracy", named: "Named rightly", macroF: "Macro F", auroc: "Unknown: AUROC", balanced: "Unknown: balanced" };
+const COLUMNS = {
+  accuracy: "Accuracy",
+  named: "Named rightly",
+  macroF: "Macro F",
+  auroc: "Unknown: AUROC",
+  balanced: "Unknown: balanced",
+};
 type Column = keyof typeof COLUMNS;
 
 export const episodes: Protocol = async (dataset, plan, running) => {
@@ -18,11 +24,23 @@ export const episodes: Protocol = async (dataset, plan, running) => {
   requireClasses(dataset, 2, "eval");
   const draws = Array.from({ length: episodes }, (_, episode) => {
     const random = new Random(seed, episode);
-    return { ...drawSplit(dataset, shots, QUERIES, random), known: random.shuffled([...labels.keys()]).slice(0, Math.ceil(labels.length / 2)) };
+    return {
+      ...drawSplit(dataset, shots, QUERIES, random),
+      known: random.shuffled([...labels.keys()]).slice(0, Math.ceil(labels.length / 2)),
+    };
   });
   const testNoise = snr === undefined ? undefined : { snr, files: plan.noiseFiles };
   const trials = models.flatMap((model) =>
-    draws.flatMap(({ training, test, known }) => [training, known.map((label) => training[label])].map((taught) => ({ model, settings, training: taught, test, seed, testNoise }))),
+    draws.flatMap(({ training, test, known }) =>
+      [training, known.map((label) => training[label])].map((taught) => ({
+        model,
+        settings,
+        training: taught,
+        test,
+        seed,
+        testNoise,
+      })),
+    ),
   );
   const results = await runAll("runTrial", trials, running);
 
@@ -31,40 +49,103 @@ export const episodes: Protocol = async (dataset, plan, running) => {
       const [closed, open] = results.splice(0, 2);
       const truths = test.map(({ label }) => labels.indexOf(label));
       const answers = closed.verdicts.map((verdict, index) => ({ ...verdict, truth: truths[index] }));
-      const [taught, untaught] = [true, false].map((wanted) => open.verdicts.filter((_, index) => known.includes(truths[index]) === wanted).map(({ confidence }) => confidence));
+      const [taught, untaught] = [true, false].map((wanted) =>
+        open.verdicts
+          .filter((_, index) => known.includes(truths[index]) === wanted)
+          .map(({ confidence }) => confidence),
+      );
       const scores: Record<Column, number> = {
         accuracy: share(answers, ({ sound, truth }) => sound === truth),
         named: share(answers, ({ sound, truth, confidence }) => sound === truth && confidence >= 0.5),
         macroF: mean(classFs(confusionOf(answers, labels.length))),
         auroc: areaUnder(rocCurve(taught, untaught)),
-        balanced: (share(taught, (confidence) => confidence >= 0.5) + share(untaught, (confidence) => confidence < 0.5)) / 2,
+        balanced:
+          (share(taught, (confidence) => confidence >= 0.5) + share(untaught, (confidence) => confidence < 0.5)) / 2,
       };
-      return { answers, taught, untaught, scores, curves: closed.curves, open: open.verdicts.map(({ embedding }, index) => ({ truth: truths[index], point: embedding as Float32Array })) };
+      return {
+        answers,
+        taught,
+        untaught,
+        scores,
+        curves: closed.curves,
+        open: open.verdicts.map(({ embedding }, index) => ({ truth: truths[index], point: embedding as Float32Array })),
+      };
     });
-    const confusion = confusionOf(runs.flatMap(({ answers }) => answers), labels.length);
+    const confusion = confusionOf(
+      runs.flatMap(({ answers }) => answers),
+      labels.length,
+    );
     return { name, runs, confusion, of: (column: Column) => runs.map(({ scores }) => scores[column]) };
   });
 
   const columns = Object.keys(COLUMNS) as Column[];
-  const rocs = byModel.map(({ name, runs }) => ({ name, points: rocCurve(runs.flatMap(({ taught }) => taught), runs.flatMap(({ untaught }) => untaught)) }));
+  const rocs = byModel.map(({ name, runs }) => ({
+    name,
+    points: rocCurve(
+      runs.flatMap(({ taught }) => taught),
+      runs.flatMap(({ untaught }) => untaught),
+    ),
+  }));
   return {
     title: `Pinna on ${plan.name}`,
     summary: `${labels.length} classes and ${dataset.clips.length} clips. Each of ${episodes} episodes teaches ${shots} clips of a class and asks about up to ${QUERIES} others${snr === undefined ? "" : `, in ${noiseInWords(plan, snr)}`}.`,
     tables: [
       {
         title: "Scores in percent, with standard errors",
-        rows: [["Model", ...Object.values(COLUMNS)], ...byModel.map(({ name, of }) => [name, ...columns.map((column) => percentWithError(of(column)))])],
+        rows: [
+          ["Model", ...Object.values(COLUMNS)],
+          ...byModel.map(({ name, of }) => [name, ...columns.map((column) => percentWithError(of(column)))]),
+        ],
         note: "Accuracy scores the closest class, and “named rightly” the answer given. For the unknown columns, only half of the classes are taught; “balanced” averages the taught sounds accepted and the others refused.",
       },
     ],
     figures: [
-      ...byModel.map(({ name, confusion }) => ({ title: `Confusion: ${name}`, chart: confusionChart(labels, confusion), note: "A row is a true class, and shows in percent what it was taken for." })),
-      { title: "F-measure of each class, in percent", chart: barChart(labels, byModel.map(({ name, confusion }) => ({ name, values: classFs(confusion) }))) },
-      { title: "Detecting unknown sounds", chart: lineChart(rocs, { x: "untaught sounds given a name", y: "taught sounds given a name", xRange: [0, 1], yRange: [0, 1] }), note: "Raising the sensitivity moves along the curve, up and to the right." },
-      ...byModel.filter(({ runs }) => runs[0].open[0].point).map(({ name, runs }) => spaceFigure(`The sound space: ${name}`, labels, runs[0].open, (label) => draws[0].known.includes(label))),
+      ...byModel.map(({ name, confusion }) => ({
+        title: `Confusion: ${name}`,
+        chart: confusionChart(labels, confusion),
+        note: "A row is a true class, and shows in percent what it was taken for.",
+      })),
+      {
+        title: "F-measure of each class, in percent",
+        chart: barChart(
+          labels,
+          byModel.map(({ name, confusion }) => ({ name, values: classFs(confusion) })),
+        ),
+      },
+      {
+        title: "Detecting unknown sounds",
+        chart: lineChart(rocs, {
+          x: "untaught sounds given a name",
+          y: "taught sounds given a name",
+          xRange: [0, 1],
+          yRange: [0, 1],
+        }),
+        note: "Raising the sensitivity moves along the curve, up and to the right.",
+      },
+      ...byModel
+        .filter(({ runs }) => runs[0].open[0].point)
+        .map(({ name, runs }) =>
+          spaceFigure(`The sound space: ${name}`, labels, runs[0].open, (label) => draws[0].known.includes(label)),
+        ),
       ...curveFigures(byModel.flatMap(({ name, runs: [{ curves }] }) => (curves ? [{ name, curves }] : []))),
     ],
-    results: Object.fromEntries(byModel.map(({ name, of }) => [name, Object.fromEntries(columns.map((column) => [column, summarised(of(column))]))])),
-    record: { protocol: "episodes", seed, models, settings, shots, noise: testNoise, draws: draws.map(({ training, known }) => ({ taught: pathsOf(training), known: known.map((label) => labels[label]) })) },
+    results: Object.fromEntries(
+      byModel.map(({ name, of }) => [
+        name,
+        Object.fromEntries(columns.map((column) => [column, summarised(of(column))])),
+      ]),
+    ),
+    record: {
+      protocol: "episodes",
+      seed,
+      models,
+      settings,
+      shots,
+      noise: testNoise,
+      draws: draws.map(({ training, known }) => ({
+        taught: pathsOf(training),
+        known: known.map((label) => labels[label]),
+      })),
+    },
   };
 };

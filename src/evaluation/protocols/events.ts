@@ -18,16 +18,29 @@ async function reportsOf(ear: Pinna, input: string, signal?: AbortSignal): Promi
 }
 
 /** Annotated events of classes that were never taught are left out: the right answer to them is no report. */
-export async function scoreListening(ears: Map<string, Pinna>, recording: string, annotations: Annotation[], signal?: AbortSignal): Promise<Findings> {
+export async function scoreListening(
+  ears: Map<string, Pinna>,
+  recording: string,
+  annotations: Annotation[],
+  signal?: AbortSignal,
+): Promise<Findings> {
   const taught = [...ears.values()][0].sounds().map(({ label }) => label);
   const wanted = annotations.filter(({ label }) => taught.includes(label));
   const untaught = [...new Set(annotations.map(({ label }) => label))].filter((label) => !taught.includes(label));
-  if (wanted.length === 0) throw new PinnaError("invalid-argument", `none of the annotated labels has been taught: ${untaught.slice(0, 10).join(", ")}`);
+  if (wanted.length === 0)
+    throw new PinnaError(
+      "invalid-argument",
+      `none of the annotated labels has been taught: ${untaught.slice(0, 10).join(", ")}`,
+    );
 
   const runs = [];
   for (const [name, ear] of ears) {
     const reports = await reportsOf(ear, recording, signal);
-    const scores = { frames: frameScores(wanted, reports), onsets: eventScores(wanted, reports, false), events: eventScores(wanted, reports, true) };
+    const scores = {
+      frames: frameScores(wanted, reports),
+      onsets: eventScores(wanted, reports, false),
+      events: eventScores(wanted, reports, true),
+    };
     runs.push({ name, reports, scores });
   }
   const names = { frames: "frames", onsets: "events by onset", events: "events by onset and offset" };
@@ -41,13 +54,34 @@ export async function scoreListening(ears: Map<string, Pinna>, recording: string
         title: "Scores in percent",
         rows: [
           ["Model", "Over", "Precision", "Recall", "F"],
-          ...runs.flatMap(({ name, scores }) => Object.entries(scores).map(([kind, { precision, recall, f }]) => [name, names[kind as keyof typeof names], ...[precision, recall, f].map(percent)])),
+          ...runs.flatMap(({ name, scores }) =>
+            Object.entries(scores).map(([kind, { precision, recall, f }]) => [
+              name,
+              names[kind as keyof typeof names],
+              ...[precision, recall, f].map(percent),
+            ]),
+          ),
         ],
         note: "Frames are 10 ms. An onset must lie within 100 ms, and an offset within half the event's length.",
       },
     ],
-    figures: [{ title: "F-measure of each class by onset, in percent", chart: barChart(labels, runs.map(({ name, reports }) => ({ name, values: labels.map((label) => eventScores(only(wanted, label), only(reports, label), false).f) }))) }],
+    figures: [
+      {
+        title: "F-measure of each class by onset, in percent",
+        chart: barChart(
+          labels,
+          runs.map(({ name, reports }) => ({
+            name,
+            values: labels.map((label) => eventScores(only(wanted, label), only(reports, label), false).f),
+          })),
+        ),
+      },
+    ],
     results: Object.fromEntries(runs.map(({ name, scores }) => [name, scores])),
-    record: { protocol: "events", recording, reports: Object.fromEntries(runs.map(({ name, reports }) => [name, reports])) },
+    record: {
+      protocol: "events",
+      recording,
+      reports: Object.fromEntries(runs.map(({ name, reports }) => [name, reports])),
+    },
   };
 }

@@ -16,26 +16,52 @@ export const groups: Protocol = async (dataset, plan, running) => {
   const { seed, settings, models = ["fused"], episodes = 20, shots = 4, snr } = plan;
   requireClasses(dataset, 3, "Grouping");
   const spaceless = models.find((model) => model !== "fused" && model !== "mtrnn");
-  if (spaceless) throw new PinnaError("invalid-argument", `${spaceless} has no space to group sounds in; use fused or mtrnn`);
+  if (spaceless)
+    throw new PinnaError("invalid-argument", `${spaceless} has no space to group sounds in; use fused or mtrnn`);
   const count = Math.min(UNTAUGHT, dataset.labels.length - 1);
   const draws = Array.from({ length: episodes }, (_, episode) => {
     const random = new Random(seed, episode);
     const labels = random.shuffled(dataset.labels);
     const untaught = labels.splice(0, count);
-    const test = untaught.flatMap((label) => random.shuffled(dataset.clips.filter((clip) => clip.label === label)).slice(0, MOST_CLIPS));
-    return { untaught, test: random.shuffled(test), training: drawSplit({ ...dataset, labels }, shots, 1, random).training };
+    const test = untaught.flatMap((label) =>
+      random.shuffled(dataset.clips.filter((clip) => clip.label === label)).slice(0, MOST_CLIPS),
+    );
+    return {
+      untaught,
+      test: random.shuffled(test),
+      training: drawSplit({ ...dataset, labels }, shots, 1, random).training,
+    };
   });
   const testNoise = snr === undefined ? undefined : { snr, files: plan.noiseFiles };
-  const results = await runAll("runTrial", models.flatMap((model) => draws.map(({ training, test }) => ({ model, settings, training, test, seed, testNoise }))), running);
+  const results = await runAll(
+    "runTrial",
+    models.flatMap((model) =>
+      draws.map(({ training, test }) => ({ model, settings, training, test, seed, testNoise })),
+    ),
+    running,
+  );
 
   const byModel = models.map((name) => {
     const runs = draws.map(({ test, untaught }) => {
-      const points = results.splice(0, 1)[0].verdicts.map(({ embedding }, index) => ({ truth: untaught.indexOf(test[index].label), point: embedding as Float32Array }));
+      const points = results.splice(0, 1)[0].verdicts.map(({ embedding }, index) => ({
+        truth: untaught.indexOf(test[index].label),
+        point: embedding as Float32Array,
+      }));
       const embeddings = points.map(({ point }) => point);
       // Cs values have no natural origin, so their directions are taken from their mean.
-      const parts = name === "fused" ? groupsOf(embeddings, { same: SAME_SOUND }) : groupsOf(embeddings.map((point) => difference(point, meanRow(embeddings))));
+      const parts =
+        name === "fused"
+          ? groupsOf(embeddings, { same: SAME_SOUND })
+          : groupsOf(embeddings.map((point) => difference(point, meanRow(embeddings))));
       const found = points.map((_, index) => parts.findIndex((members) => members.includes(index)));
-      return { points, groups: parts.length, index: adjustedRandIndex(points.map(({ truth }) => truth), found) };
+      return {
+        points,
+        groups: parts.length,
+        index: adjustedRandIndex(
+          points.map(({ truth }) => truth),
+          found,
+        ),
+      };
     });
     return { name, runs, indices: runs.map(({ index }) => index), groups: mean(runs.map(({ groups }) => groups)) };
   });
@@ -45,11 +71,30 @@ export const groups: Protocol = async (dataset, plan, running) => {
     tables: [
       {
         title: "Agreement with the true classes",
-        rows: [["Model", "Adjusted Rand index", "Groups found"], ...byModel.map(({ name, indices, groups }) => [name, `${mean(indices).toFixed(3)} ±${standardError(indices).toFixed(3)}`, groups.toFixed(1)])],
+        rows: [
+          ["Model", "Adjusted Rand index", "Groups found"],
+          ...byModel.map(({ name, indices, groups }) => [
+            name,
+            `${mean(indices).toFixed(3)} ±${standardError(indices).toFixed(3)}`,
+            groups.toFixed(1),
+          ]),
+        ],
       },
     ],
-    figures: byModel.map(({ name, runs }) => spaceFigure(`The first draw: ${name}`, draws[0].untaught, runs[0].points, () => false)),
-    results: Object.fromEntries(byModel.map(({ name, indices, groups }) => [name, { adjustedRandIndex: summarised(indices), groups }])),
-    record: { protocol: "groups", seed, models, settings, shots, noise: testNoise, draws: draws.map(({ untaught, training }) => ({ untaught, taught: pathsOf(training) })) },
+    figures: byModel.map(({ name, runs }) =>
+      spaceFigure(`The first draw: ${name}`, draws[0].untaught, runs[0].points, () => false),
+    ),
+    results: Object.fromEntries(
+      byModel.map(({ name, indices, groups }) => [name, { adjustedRandIndex: summarised(indices), groups }]),
+    ),
+    record: {
+      protocol: "groups",
+      seed,
+      models,
+      settings,
+      shots,
+      noise: testNoise,
+      draws: draws.map(({ untaught, training }) => ({ untaught, taught: pathsOf(training) })),
+    },
   };
 };

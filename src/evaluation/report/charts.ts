@@ -20,7 +20,18 @@ export interface Axes {
 }
 
 /** Okabe and Ito's colours, which colour-blind readers can tell apart, and three more. */
-const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#882255", "#999933", "#555555"];
+const PALETTE = [
+  "#0072b2",
+  "#d55e00",
+  "#009e73",
+  "#cc79a7",
+  "#e69f00",
+  "#56b4e9",
+  "#332288",
+  "#882255",
+  "#999933",
+  "#555555",
+];
 const [WIDTH, HEIGHT, LEFT, BOTTOM, MARGIN] = [520, 320, 52, 42, 12];
 
 function colourOf(index: number): string {
@@ -28,7 +39,10 @@ function colourOf(index: number): string {
 }
 
 function extent(values: number[]): Point {
-  const [low, high] = values.reduce<Point>(([least, most], value) => [Math.min(least, value), Math.max(most, value)], [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY]);
+  const [low, high] = values.reduce<Point>(
+    ([least, most], value) => [Math.min(least, value), Math.max(most, value)],
+    [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY],
+  );
   const pad = (high - low || 1) * 0.03;
   return [low - pad, high + pad];
 }
@@ -38,37 +52,57 @@ function ticksOf([low, high]: Point): number[] {
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * ([1, 2, 5].find((multiple) => multiple * unit >= rough) ?? 10);
   const first = Math.ceil(low / step - 1e-9);
-  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, i) => Number(((first + i) * step).toPrecision(6)));
+  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, i) =>
+    Number(((first + i) * step).toPrecision(6)),
+  );
 }
 
 function legend(entries: { name: string; mark: Markup }[]): Markup {
   return html`<ul class="legend">${entries.map(({ name, mark }) => html`<li><svg viewBox="0 0 22 12" width="22">${mark}</svg>${name}</li>`)}</ul>`;
 }
 
-function plot(series: Series[], axes: Axes, draw: (points: Point[], each: Series, colour: number) => Markup, sample: Point[]): Markup {
+function plot(
+  series: Series[],
+  axes: Axes,
+  draw: (points: Point[], each: Series, colour: number) => Markup,
+  sample: Point[],
+): Markup {
   const all = series.flatMap(({ points }) => points);
   const [xRange, yRange] = [axes.xRange ?? extent(all.map(([x]) => x)), axes.yRange ?? extent(all.map(([, y]) => y))];
   const toX = (x: number): number => LEFT + ((x - xRange[0]) / (xRange[1] - xRange[0])) * (WIDTH - LEFT - MARGIN);
-  const toY = (y: number): number => HEIGHT - BOTTOM - ((y - yRange[0]) / (yRange[1] - yRange[0])) * (HEIGHT - BOTTOM - MARGIN);
+  const toY = (y: number): number =>
+    HEIGHT - BOTTOM - ((y - yRange[0]) / (yRange[1] - yRange[0])) * (HEIGHT - BOTTOM - MARGIN);
   return html`<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${axes.y} against ${axes.x}">
 ${ticksOf(yRange).map((y) => html`<path class="grid" d="M${LEFT} ${toY(y)}H${WIDTH - MARGIN}"/><text x="${LEFT - 6}" y="${toY(y) + 4}" text-anchor="end">${String(y)}</text>`)}
 ${ticksOf(xRange).map((x) => html`<path class="grid" d="M${toX(x)} ${MARGIN}V${HEIGHT - BOTTOM}"/><text x="${toX(x)}" y="${HEIGHT - BOTTOM + 16}" text-anchor="middle">${String(x)}</text>`)}
 <text x="${(LEFT + WIDTH) / 2}" y="${HEIGHT - 6}" text-anchor="middle">${axes.x}</text>
 <text transform="translate(12 ${(HEIGHT - BOTTOM) / 2}) rotate(-90)" text-anchor="middle">${axes.y}</text>
-${series.map((each, index) => draw(each.points.map(([x, y]) => [toX(x), toY(y)]), each, each.colour ?? index))}
+${series.map((each, index) =>
+  draw(
+    each.points.map(([x, y]) => [toX(x), toY(y)]),
+    each,
+    each.colour ?? index,
+  ),
+)}
 </svg>${legend(series.map((each, index) => ({ name: each.name, mark: draw(sample, each, each.colour ?? index) })))}`;
 }
 
 export function lineChart(series: Series[], axes: Axes): Markup {
   const line = (points: Point[], { faint }: Series, colour: number): Markup =>
     html`<polyline fill="none" stroke="${colourOf(colour)}" stroke-width="2" stroke-dasharray="${faint ? "5 3" : "none"}" points="${points.map(([x, y]) => html`${x},${y} `)}"/>`;
-  return plot(series, axes, line, [[0, 6], [22, 6]]);
+  return plot(series, axes, line, [
+    [0, 6],
+    [22, 6],
+  ]);
 }
 
 /** Past the palette's end, circles give way to diamonds. */
 export function scatterChart(series: Series[], axes: Axes): Markup {
   const dots = (points: Point[], { faint, name }: Series, colour: number): Markup => {
-    const mark = ([x, y]: Point): Markup => (Math.floor(colour / PALETTE.length) % 2 ? html`<path d="M${x} ${y - 4}l4 4-4 4-4-4z"/>` : html`<circle cx="${x}" cy="${y}" r="3"/>`);
+    const mark = ([x, y]: Point): Markup =>
+      Math.floor(colour / PALETTE.length) % 2
+        ? html`<path d="M${x} ${y - 4}l4 4-4 4-4-4z"/>`
+        : html`<circle cx="${x}" cy="${y}" r="3"/>`;
     return html`<g stroke="${colourOf(colour)}" fill="${faint ? "none" : colourOf(colour)}" opacity="0.8"><title>${name}</title>${points.map(mark)}</g>`;
   };
   return plot(series, axes, dots, [[11, 6]]);

@@ -43,24 +43,43 @@ export function percentWithError(shares: number[]): string {
 }
 
 /** The points on their first two principal axes, by class. Untrained classes are hollow. */
-export function spaceFigure(title: string, labels: string[], points: { truth: number; point: Float32Array }[], trained: (label: number) => boolean): Figure {
+export function spaceFigure(
+  title: string,
+  labels: string[],
+  points: { truth: number; point: Float32Array }[],
+  trained: (label: number) => boolean,
+): Figure {
   const plane = principalPlane(points.map(({ point }) => point));
   const series = labels.map((name, label) => ({
     name: trained(label) ? name : `${name} (untrained)`,
     faint: !trained(label),
     points: plane.points.filter((_, index) => points[index].truth === label),
   }));
-  return { title, chart: scatterChart(series, { x: "first principal component", y: "second" }), note: `Accumulated contribution ratio: ${percent(plane.ratio)}%.` };
+  return {
+    title,
+    chart: scatterChart(series, { x: "first principal component", y: "second" }),
+    note: `Accumulated contribution ratio: ${percent(plane.ratio)}%.`,
+  };
 }
 
 export function curveFigures(runs: { name: string; curves: Epoch[] }[]): Figure[] {
   const figure = (title: string, y: string, training: keyof Epoch, validation: keyof Epoch): Figure => {
     const series = runs.flatMap(({ name, curves }, colour) =>
-      [training, validation].map((key) => ({ name: `${name}, ${key === training ? "training" : "validation"}`, colour, faint: key === training, points: curves.map((epoch, index): [number, number] => [index + 1, epoch[key]]) })),
+      [training, validation].map((key) => ({
+        name: `${name}, ${key === training ? "training" : "validation"}`,
+        colour,
+        faint: key === training,
+        points: curves.map((epoch, index): [number, number] => [index + 1, epoch[key]]),
+      })),
     );
     return { title, chart: lineChart(series, { x: "epoch", y }) };
   };
-  return runs.length === 0 ? [] : [figure("Learning curves: loss", "mean cross-entropy", "loss", "validationLoss"), figure("Learning curves: accuracy", "share of patches right", "accuracy", "validationAccuracy")];
+  return runs.length === 0
+    ? []
+    : [
+        figure("Learning curves: loss", "mean cross-entropy", "loss", "validationLoss"),
+        figure("Learning curves: accuracy", "share of patches right", "accuracy", "validationAccuracy"),
+      ];
 }
 
 /** One page that needs nothing else. */
@@ -74,7 +93,7 @@ export function reportPage({ title, summary, tables, figures, record }: Findings
 body{font:15px/1.5 system-ui,sans-serif;color:#1c2430;background:#f4f5f7;max-width:1160px;margin:auto;padding:24px}
 h1{font-size:26px;margin:0}h2{font-size:16px;margin:0 0 10px}p{color:#566070;margin:8px 0 0}header{margin-bottom:20px}
 section,details{background:#fff;border-radius:10px;padding:18px 20px;margin-bottom:16px;box-shadow:0 1px 3px #0002;break-inside:avoid}
-.figures{columns:460px;gap:16px}.scroll,pre{overflow-x:auto}pre{max-height:30em}
+.figures{columns:460px;gap:16px;margin-bottom:16px}.scroll,pre{overflow-x:auto}pre{max-height:30em}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums;min-width:60%}
 th,td{padding:6px 14px;text-align:right;border-bottom:1px solid #e3e6ea;white-space:nowrap}th{color:#566070;font-weight:600}
 tr>:first-child{text-align:left;padding-left:0}

@@ -58,7 +58,11 @@ export class Lessons {
 
   #hear(power: Float32Array, random: Random): Heard {
     const clean = random.chance(CLEAN_SHARE);
-    const conditions = randomConditions(random, random.pick(this.#noises), clean ? random.between(22, 60) : random.between(-5, 22));
+    const conditions = randomConditions(
+      random,
+      random.pick(this.#noises),
+      clean ? random.between(22, 60) : random.between(-5, 22),
+    );
     const heard = native().degrade(power, conditions);
     // A clip cut close to its sound shows no background, so its faint noise stays in.
     if (clean && random.chance(0.7)) heard.background.fill(0);

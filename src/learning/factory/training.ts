@@ -49,14 +49,20 @@ async function pretrain(encoder: Handle<"network">, lessons: Lessons): Promise<v
 async function resume(encoder: Handle<"network">, recipe: Recipe, path: string): Promise<number> {
   const saved: Checkpoint = deserialize(await readFile(path));
   if (JSON.stringify(saved.recipe) !== JSON.stringify(recipe)) {
-    throw new PinnaError("invalid-argument", `${path} is from a run with other settings; remove it or name another checkpoint`);
+    throw new PinnaError(
+      "invalid-argument",
+      `${path} is from a run with other settings; remove it or name another checkpoint`,
+    );
   }
   native().contrastiveResume(encoder, saved.state, saved.step);
   return saved.step;
 }
 
 /** Returns the trained encoder's packed weights. A run that was stopped and resumed gives the same ones. */
-export async function trainEncoder(recipe: Recipe, { checkpoint, threads, signal, onProgress }: Training): Promise<Buffer> {
+export async function trainEncoder(
+  recipe: Recipe,
+  { checkpoint, threads, signal, onProgress }: Training,
+): Promise<Buffer> {
   const { steps, pairs, seed } = recipe;
   const lessons = new Lessons(seed, pairs, recipe.network.frames);
   const encoder = native().newNetwork(recipe.network, seed);
@@ -72,7 +78,10 @@ export async function trainEncoder(recipe: Recipe, { checkpoint, threads, signal
       const error = await loss;
       onProgress?.({ stage: "encoder", done: step, total: steps, error });
       if (step % CHECKPOINT_STEPS === 0 || step === steps || signal?.aborted) {
-        await writeFile(`${checkpoint}.tmp`, serialize({ recipe, step, state: native().contrastiveSave(encoder) } satisfies Checkpoint));
+        await writeFile(
+          `${checkpoint}.tmp`,
+          serialize({ recipe, step, state: native().contrastiveSave(encoder) } satisfies Checkpoint),
+        );
         await rename(`${checkpoint}.tmp`, checkpoint);
       }
       signal?.throwIfAborted();

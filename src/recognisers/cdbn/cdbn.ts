@@ -9,12 +9,16 @@ import { levelsOf, stretchesOf } from "./stretches.ts";
 function verdictOf(patches: Float32Array[], sounds: number): Verdict {
   const votes = new Float32Array(patches[0].length);
   for (const patch of patches) {
-    for (let label = 0; label < votes.length; label++) votes[label] += (1.001 - patch[sounds]) * Math.log(patch[label] + 1e-3);
+    for (let label = 0; label < votes.length; label++)
+      votes[label] += (1.001 - patch[sounds]) * Math.log(patch[label] + 1e-3);
   }
   const sound = argMax(votes.subarray(0, sounds));
   if (votes[sounds + 1] > votes[sound]) return { sound, confidence: 0, ignored: true };
   // Pauses and tails are background even in a known sound, so its better half of the patches decides.
-  const best = patches.map((patch) => patch[sound]).sort((a, b) => b - a).slice(0, Math.ceil(patches.length / 2));
+  const best = patches
+    .map((patch) => patch[sound])
+    .sort((a, b) => b - a)
+    .slice(0, Math.ceil(patches.length / 2));
   return { sound, confidence: best.reduce((sum, probability) => sum + probability) / best.length };
 }
 
@@ -29,7 +33,11 @@ function learner(name: "cdbn" | "cnn"): Learn {
     const network = native().newNetwork(spec, parameters);
     return {
       curves,
-      recognise: (excerpt) => verdictOf(rowsOf(native().networkClassify(network, levelsOf(excerpt, settings.input), PATCH_STRIDE), classes), lesson.sounds.length),
+      recognise: (excerpt) =>
+        verdictOf(
+          rowsOf(native().networkClassify(network, levelsOf(excerpt, settings.input), PATCH_STRIDE), classes),
+          lesson.sounds.length,
+        ),
       dispose: () => native().dispose(network),
     };
   };

@@ -38,7 +38,12 @@ export function bandsOf(input: NetworkSettings["input"]): number {
 export function paperNetwork(bands: number, classes: number): NetworkSpec {
   const convolution = { kind: "convolution", maps: 16, size: { frames: 2, bands: 5 } } as const;
   const pool = { kind: "maxPool", size: { frames: 2, bands: 2 }, rectify: true } as const;
-  return { frames: PATCH_FRAMES, bands, maps: 1, layers: [convolution, pool, convolution, pool, convolution, { kind: "dense", maps: classes }] };
+  return {
+    frames: PATCH_FRAMES,
+    bands,
+    maps: 1,
+    layers: [convolution, pool, convolution, pool, convolution, { kind: "dense", maps: classes }],
+  };
 }
 
 /** A stretch of levels, [frames × bands], all of one class. */
@@ -66,7 +71,13 @@ function samplePatches(stretches: Stretch[], size: number, random: Random): Floa
  * With `pretrain`, CD-1 on each convolution in turn. Then Adam, keeping the epoch with the lowest validation loss.
  * The stretches are spent.
  */
-export async function trainNetwork(spec: NetworkSpec, stretches: Stretch[], pretrain: boolean, settings: NetworkSettings, { threads, signal, onProgress }: Teaching): Promise<Trained> {
+export async function trainNetwork(
+  spec: NetworkSpec,
+  stretches: Stretch[],
+  pretrain: boolean,
+  settings: NetworkSettings,
+  { threads, signal, onProgress }: Teaching,
+): Promise<Trained> {
   const training = stretches.filter(({ heldOut }) => !heldOut);
   const ordered = [...training, ...stretches.filter(({ heldOut }) => heldOut)];
   const heldOut = ordered.length - training.length;
@@ -76,10 +87,21 @@ export async function trainNetwork(spec: NetworkSpec, stretches: Stretch[], pret
     for (const [layer, { kind }] of spec.layers.entries()) {
       signal?.throwIfAborted();
       if (!pretrain || kind !== "convolution") continue;
-      await native().networkPretrain(network, patches, { layer, patches: RBM_PATCHES, epochs: settings.rbmEpochs, batch: BATCH, rate: settings.rbmRate });
+      await native().networkPretrain(network, patches, {
+        layer,
+        patches: RBM_PATCHES,
+        epochs: settings.rbmEpochs,
+        batch: BATCH,
+        rate: settings.rbmRate,
+      });
     }
     const labels = Int32Array.from(ordered, ({ label }) => label);
-    native().classifierStart(network, ordered.map(({ levels }) => levels), labels, { heldOut, stride: PATCH_STRIDE, batch: BATCH, threads });
+    native().classifierStart(
+      network,
+      ordered.map(({ levels }) => levels),
+      labels,
+      { heldOut, stride: PATCH_STRIDE, batch: BATCH, threads },
+    );
     release(...ordered.map(({ levels }) => levels));
     const curves: Epoch[] = [];
     let best = { epoch: 0, loss: Number.POSITIVE_INFINITY, parameters: native().networkParameters(network) };

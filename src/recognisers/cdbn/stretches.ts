@@ -22,7 +22,8 @@ const HELD_OUT = 4;
 type Input = NetworkSettings["input"];
 
 function powerOf(samples: Float32Array, input: Input): Float32Array {
-  const padded = samples.length < PATCH_SAMPLES ? concat([samples, new Float32Array(PATCH_SAMPLES - samples.length)]) : samples;
+  const padded =
+    samples.length < PATCH_SAMPLES ? concat([samples, new Float32Array(PATCH_SAMPLES - samples.length)]) : samples;
   return spectrogram(padded, input === "stft" ? "bins" : "gammatone");
 }
 
@@ -40,21 +41,40 @@ export function levelsOf({ samples }: Pick<Excerpt, "samples">, input: Input): F
 }
 
 /** A sound, and the noise around it on the same scale. */
-function heardWith(sound: Float32Array, noise: Float32Array, input: Input): { sound: Float32Array; noise?: Float32Array } {
+function heardWith(
+  sound: Float32Array,
+  noise: Float32Array,
+  input: Input,
+): { sound: Float32Array; noise?: Float32Array } {
   const power = powerOf(sound, input);
   const peak = peakOf(power);
-  return { sound: standardised(power, peak), noise: noise.length < PATCH_SAMPLES ? undefined : standardised(powerOf(noise.subarray(-LONGEST_BACKGROUND), input), peak) };
+  return {
+    sound: standardised(power, peak),
+    noise:
+      noise.length < PATCH_SAMPLES
+        ? undefined
+        : standardised(powerOf(noise.subarray(-LONGEST_BACKGROUND), input), peak),
+  };
 }
 
-export async function stretchesOf(lesson: Lesson, { input, copies, strangers, seed }: NetworkSettings, signal?: AbortSignal): Promise<Stretch[]> {
+export async function stretchesOf(
+  lesson: Lesson,
+  { input, copies, strangers, seed }: NetworkSettings,
+  signal?: AbortSignal,
+): Promise<Stretch[]> {
   const random = new Random(seed, 1);
   const background = lesson.sounds.length;
-  const noises = Array.from({ length: copies > 0 ? 8 : 0 }, (_, index) => renderNoise(index, 2.5).subarray(RATE / 10, -RATE / 10));
+  const noises = Array.from({ length: copies > 0 ? 8 : 0 }, (_, index) =>
+    renderNoise(index, 2.5).subarray(RATE / 10, -RATE / 10),
+  );
   const stretches: Stretch[] = [];
   const add = (clip: Float32Array, label: number, heldOut: boolean): void => {
     const { samples } = excerptOf(clip);
     const sound = samples.subarray(0, LONGEST);
-    const leadIn = samples.buffer === clip.buffer ? clip.subarray(0, (samples.byteOffset - clip.byteOffset) / 4) : new Float32Array();
+    const leadIn =
+      samples.buffer === clip.buffer
+        ? clip.subarray(0, (samples.byteOffset - clip.byteOffset) / 4)
+        : new Float32Array();
     const versions = [heardWith(sound, leadIn, input)];
     for (let copy = 0; copy < copies; copy++) {
       const noisy = withNoise(sound, random.pick(noises), random.between(3, 25), MARGIN / RATE, random);
@@ -69,7 +89,11 @@ export async function stretchesOf(lesson: Lesson, { input, copies, strangers, se
   for (const [label, examples] of [...lesson.sounds, lesson.ignored].entries()) {
     let index = 0;
     // The ignored examples are a class of their own, after the background.
-    await readEach(examples, (clip) => add(clip, label < background ? label : background + 1, ++index % HELD_OUT === 0), signal);
+    await readEach(
+      examples,
+      (clip) => add(clip, label < background ? label : background + 1, ++index % HELD_OUT === 0),
+      signal,
+    );
   }
   // A softmax must give every sound to some class, so the background takes in procedural sounds of all kinds.
   for (let index = 0; index < strangers; index++) {

@@ -66,13 +66,24 @@ class Fused implements Recogniser {
       return { sound, surprise: mtrnn * surprise(dynamics, contour), strangeness: rbm * strangeness(novelty, contour) };
     });
     const leader = sounds[candidates[0].sound];
-    const { sound, ...checks } = candidates[argMax(candidates.map((candidate) => -mismatch(distances[candidate.sound], candidate, leader)))];
+    const { sound, ...checks } =
+      candidates[argMax(candidates.map((candidate) => -mismatch(distances[candidate.sound], candidate, leader)))];
     const { exemplars, dynamics } = sounds[sound];
     const closest = Math.max(...native().multiply(embedding, exemplars, exemplars.length / EMBEDDING_SIZE));
-    const confidence = confidenceOf({ surprise: checks.surprise - this.#weights.mtrnn * dynamics.usual, cosine: cosines[sound], closest, crowding: this.#encoder.crowding(embedding), clarity }, sounds[sound]);
+    const confidence = confidenceOf(
+      {
+        surprise: checks.surprise - this.#weights.mtrnn * dynamics.usual,
+        cosine: cosines[sound],
+        closest,
+        crowding: this.#encoder.crowding(embedding),
+        clarity,
+      },
+      sounds[sound],
+    );
 
     const ignored = cosines.subarray(sounds.length);
-    if (ignored.length > 0 && ignored[argMax(ignored)] > Math.max(cosines[sound], LEAST_IGNORED)) return { sound, confidence: 0, ignored: true, embedding };
+    if (ignored.length > 0 && ignored[argMax(ignored)] > Math.max(cosines[sound], LEAST_IGNORED))
+      return { sound, confidence: 0, ignored: true, embedding };
     return { sound, confidence, embedding };
   }
 }
@@ -82,7 +93,9 @@ export const learnFused: Learn = async (lesson, teaching) => {
   const encoder = new Encoder(settings.encoder);
   try {
     const key = keyOf(lesson, STUDY_VERSION, encoder.id, settings.shrinkage);
-    const model = await teaching.cache.remember("fused", key, () => buildModel(lesson, settings.shrinkage, { ...teaching, encoder }));
+    const model = await teaching.cache.remember("fused", key, () =>
+      buildModel(lesson, settings.shrinkage, { ...teaching, encoder }),
+    );
     encoder.rest();
     return new Fused(encoder, model, settings);
   } catch (error) {

@@ -7,10 +7,17 @@ import { MetricLearner } from "../../learning/metric.ts";
 import type { Example, Lesson, Review } from "../recogniser.ts";
 import { type Standing, USUAL_LIKENESS } from "./confidence.ts";
 import { type Outline, reviewOf } from "./review.ts";
-import { type StudiedExample, type StudiedSound, type Studying, studyExample, studyIgnored, studySound } from "./study.ts";
+import {
+  type StudiedExample,
+  type StudiedSound,
+  type Studying,
+  studyExample,
+  studyIgnored,
+  studySound,
+} from "./study.ts";
 
 /** An example as it was recorded counts as this many of its copies. */
-const ORIGINAL_WEIGHT = 3;
+const ORIGINAL_WEIGHT = 6;
 /** Examples that are in memory at once, unless one sound has more. */
 const BATCH = 32;
 const MOST_EXEMPLARS = 12;
@@ -57,10 +64,16 @@ async function studyAll(sounds: Example[][], metric: MetricLearner, studying: St
       return studied;
     });
     const grouped = batch.map((examples) => ({ examples, studied: flat.splice(0, examples.length) }));
-    const learned = await mapConcurrently(grouped, threads, ({ examples, studied }) => studySound(examples, studied, studying));
+    const learned = await mapConcurrently(grouped, threads, ({ examples, studied }) =>
+      studySound(examples, studied, studying),
+    );
     grouped.forEach(({ studied }, index) => {
       metric.add(studied.flatMap(weighted));
-      gists.push({ ...learned[index], originals: studied.map(({ embeddings }) => embeddings[0].slice()), centres: studied.map((each) => meanRow(weighted(each))) });
+      gists.push({
+        ...learned[index],
+        originals: studied.map(({ embeddings }) => embeddings[0].slice()),
+        centres: studied.map((each) => meanRow(weighted(each))),
+      });
     });
   }
   return gists;
@@ -79,10 +92,15 @@ function directionOf(row: Float32Array): Float32Array {
 export async function buildModel(lesson: Lesson, shrinkage: number, studying: Studying): Promise<Model> {
   const metric = new MetricLearner(EMBEDDING_SIZE);
   const gists = await studyAll(lesson.sounds, metric, studying);
-  const ignored = await mapConcurrently(lesson.ignored, studying.threads, (example, worker) => studyIgnored(example, studying, worker));
+  const ignored = await mapConcurrently(lesson.ignored, studying.threads, (example, worker) =>
+    studyIgnored(example, studying, worker),
+  );
   const whitening = metric.whitening(shrinkage);
   const plain = gists.map(({ centres }) => meanRow(centres));
-  const rows = rowsOf(native().multiply(concat([...plain, ...ignored.flat()]), whitening, EMBEDDING_SIZE), EMBEDDING_SIZE);
+  const rows = rowsOf(
+    native().multiply(concat([...plain, ...ignored.flat()]), whitening, EMBEDDING_SIZE),
+    EMBEDDING_SIZE,
+  );
   const model = {
     whitening,
     columns: transposed(concat(rows), EMBEDDING_SIZE),

@@ -30,8 +30,15 @@ export function strangeness(parameters: Float32Array, contour: Float32Array): nu
 
 /** Returns the RBM's parameters. */
 export async function learnNovelty(contours: Float32Array[], signal?: AbortSignal): Promise<Float32Array> {
-  const rows = new Random(0).shuffled(contours.flatMap((contour) => rowsOf(pairsOf(contour), SHAPE.visible))).slice(0, MOST_ROWS);
+  const rows = new Random(0)
+    .shuffled(contours.flatMap((contour) => rowsOf(pairsOf(contour), SHAPE.visible)))
+    .slice(0, MOST_ROWS);
   const rbm = new Rbm(SHAPE);
-  await rbm.learn(concat(rows), { epochs: Math.ceil(UPDATES / Math.ceil(rows.length / BATCH)), batch: BATCH, rate: 0.02, signal });
+  await rbm.learn(concat(rows), {
+    epochs: Math.ceil(UPDATES / Math.ceil(rows.length / BATCH)),
+    batch: BATCH,
+    rate: 0.02,
+    signal,
+  });
   return rbm.parameters;
 }

@@ -33,16 +33,33 @@ export function reviewOf(lesson: Lesson, outlines: Outline[], standings: Standin
       const siblings = means[sound].map((value, i) => (count * value - centres[index][i]) / (count - 1));
       // Minus the squared distance, but for the original's own length.
       const own = 2 * dot(original, siblings) - dot(siblings, siblings);
-      const others = native().multiply(original, columns, means.length).map((product, other) => (other === sound ? Number.NEGATIVE_INFINITY : 2 * product - lengths[other]));
+      const others = native()
+        .multiply(original, columns, means.length)
+        .map((product, other) => (other === sound ? Number.NEGATIVE_INFINITY : 2 * product - lengths[other]));
       const rival = argMax(others);
       const pair = [sound, rival].sort((a, b) => a - b).join();
       const share = logistic((others[rival] - own) / CLOSE_CALL) / (count + outlines[rival].originals.length);
       confusion.set(pair, (confusion.get(pair) ?? 0) + share);
-      const closest = Math.max(...centres.slice(0, MOST_COMPARED).map((centre, other) => (other === index ? -1 : cosine(original, centre))));
-      const evidence = { cosine: cosine(original, siblings), closest, crowding: encoder.crowding(original), clarity: Number.POSITIVE_INFINITY, surprise: 0 };
-      return { id: lesson.sounds[sound][index].id, sound, closest: others[rival] > own ? rival : sound, confidence: confidenceOf(evidence, { ...standings[sound], examples: count - 1 }) };
+      const closest = Math.max(
+        ...centres.slice(0, MOST_COMPARED).map((centre, other) => (other === index ? -1 : cosine(original, centre))),
+      );
+      const evidence = {
+        cosine: cosine(original, siblings),
+        closest,
+        crowding: encoder.crowding(original),
+        clarity: Number.POSITIVE_INFINITY,
+        surprise: 0,
+      };
+      return {
+        id: lesson.sounds[sound][index].id,
+        sound,
+        closest: others[rival] > own ? rival : sound,
+        confidence: confidenceOf(evidence, { ...standings[sound], examples: count - 1 }),
+      };
     });
   });
-  const confusable = [...confusion].filter(([, share]) => share >= CONFUSED_SHARE).map(([pair]) => pair.split(",").map(Number) as [number, number]);
+  const confusable = [...confusion]
+    .filter(([, share]) => share >= CONFUSED_SHARE)
+    .map(([pair]) => pair.split(",").map(Number) as [number, number]);
   return { examples, confusable };
 }

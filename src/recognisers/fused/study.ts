@@ -56,14 +56,20 @@ export function studyExample(example: Example, { encoder, cache }: Studying, wor
 }
 
 /** The embeddings of an ignored clip as a whole, and of each sound that listening would find in it. */
-export async function studyIgnored(example: Example, { encoder, cache }: Studying, worker: number): Promise<Float32Array[]> {
+export async function studyIgnored(
+  example: Example,
+  { encoder, cache }: Studying,
+  worker: number,
+): Promise<Float32Array[]> {
   const embeddings = await cache.remember(`fused-ignored-${example.id}`, `${STUDY_VERSION} ${encoder.id}`, async () => {
     const clip = await example.read();
     const segmenter = new Segmenter();
     const found = [...segmenter.push(clip), ...segmenter.finish()].flatMap(({ excerpt }) => (excerpt ? [excerpt] : []));
     segmenter.dispose();
     const whole = excerptOf(clip);
-    const copies = noisyCopies(whole, seedOf(example)).map(liveStretch).filter((_, index) => index % 2 === 0);
+    const copies = noisyCopies(whole, seedOf(example))
+      .map(liveStretch)
+      .filter((_, index) => index % 2 === 0);
     const encoded = await encoder.encodeAll([whole, ...copies, ...found.slice(0, MOST_IGNORED_SOUNDS)], worker);
     return concat(encoded.map(({ embedding }) => embedding));
   });
@@ -72,13 +78,26 @@ export async function studyIgnored(example: Example, { encoder, cache }: Studyin
 
 /** The originals first, then copies in ever louder noise, a different one from each example. */
 function chooseContours(studied: StudiedExample[]): Float32Array[] {
-  const rounds = [0, 3, 5].flatMap((copy) => studied.map(({ contours }, index) => contours[copy === 0 ? 0 : copy - (index % 2)]));
+  const rounds = [0, 3, 5].flatMap((copy) =>
+    studied.map(({ contours }, index) => contours[copy === 0 ? 0 : copy - (index % 2)]),
+  );
   return rounds.slice(0, MOST_CONTOURS);
 }
 
-export function studySound(examples: Example[], studied: StudiedExample[], { cache, signal }: Studying): Promise<StudiedSound> {
-  return cache.remember(`fused-sound-${examples[0].id}`, `${STUDY_VERSION} ${examples.map(({ id }) => id)}`, async () => ({
-    dynamics: await learnDynamics(chooseContours(studied), signal),
-    novelty: await learnNovelty(studied.flatMap(({ contours }) => contours.slice(0, 7)), signal),
-  }));
+export function studySound(
+  examples: Example[],
+  studied: StudiedExample[],
+  { cache, signal }: Studying,
+): Promise<StudiedSound> {
+  return cache.remember(
+    `fused-sound-${examples[0].id}`,
+    `${STUDY_VERSION} ${examples.map(({ id }) => id)}`,
+    async () => ({
+      dynamics: await learnDynamics(chooseContours(studied), signal),
+      novelty: await learnNovelty(
+        studied.flatMap(({ contours }) => contours.slice(0, 7)),
+        signal,
+      ),
+    }),
+  );
 }

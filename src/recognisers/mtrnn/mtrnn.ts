@@ -10,17 +10,28 @@ const STEEPNESS = 6;
 
 export const learnMtrnn: Learn = async (lesson, teaching) => {
   const settings = mtrnnSettings(teaching.settings);
-  const { learned, threshold, ignored } = await teaching.cache.remember("mtrnn", keyOf(lesson, 1, settings), async () => {
-    const extract = (clip: Float32Array): Float32Array => featuresOf(excerptOf(clip), settings);
-    const features = await readEach(lesson.sounds.flat(), extract, teaching.signal);
-    const learned = await learnSpace(features, settings, teaching.threads, teaching);
-    const space = new CsSpace(learned, settings);
-    let next = 0;
-    const classes = lesson.sounds.map((examples) => examples.map(() => next++));
-    const threshold = space.threshold(features.map((each) => space.sequenceOf(each)), classes);
-    const ignored = await readEach(lesson.ignored, (clip) => space.locate(space.sequenceOf(extract(clip))), teaching.signal);
-    return { learned, threshold, ignored };
-  });
+  const { learned, threshold, ignored } = await teaching.cache.remember(
+    "mtrnn",
+    keyOf(lesson, 1, settings),
+    async () => {
+      const extract = (clip: Float32Array): Float32Array => featuresOf(excerptOf(clip), settings);
+      const features = await readEach(lesson.sounds.flat(), extract, teaching.signal);
+      const learned = await learnSpace(features, settings, teaching.threads, teaching);
+      const space = new CsSpace(learned, settings);
+      let next = 0;
+      const classes = lesson.sounds.map((examples) => examples.map(() => next++));
+      const threshold = space.threshold(
+        features.map((each) => space.sequenceOf(each)),
+        classes,
+      );
+      const ignored = await readEach(
+        lesson.ignored,
+        (clip) => space.locate(space.sequenceOf(extract(clip))),
+        teaching.signal,
+      );
+      return { learned, threshold, ignored };
+    },
+  );
   const space = new CsSpace(learned, settings);
   const owners = lesson.sounds.flatMap((examples, sound) => examples.map(() => sound));
   const prototypes = [...learned.points, ...ignored];
@@ -32,7 +43,11 @@ export const learnMtrnn: Learn = async (lesson, teaching) => {
       const nearness = space.distances(sequence, point, prototypes, settings.classifier).map((distance) => -distance);
       const sound = owners[argMax(nearness.slice(0, owners.length))];
       if (argMax(nearness) >= owners.length) return { sound, confidence: 0, ignored: true, embedding: point };
-      return { sound, embedding: point, confidence: logistic(STEEPNESS * Math.log(threshold / (space.predictionError(sequence, point) + 1e-9))) };
+      return {
+        sound,
+        embedding: point,
+        confidence: logistic(STEEPNESS * Math.log(threshold / (space.predictionError(sequence, point) + 1e-9))),
+      };
     },
     dispose() {},
   };

@@ -24,22 +24,35 @@ export interface LearnedSpace {
 }
 
 /** The smoothed MFCCs of a sound whose silence has been cut, not yet normalised. */
-export function featuresOf(heard: Heard, { steps, smoothing }: Pick<MtrnnSettings, "steps" | "smoothing">): Float32Array {
+export function featuresOf(
+  heard: Heard,
+  { steps, smoothing }: Pick<MtrnnSettings, "steps" | "smoothing">,
+): Float32Array {
   const frames = rowsOf(native().mask(heard), BANDS);
   const energies = frames.map((frame) => frame.reduce((sum, power) => sum + power));
   const least = Math.max(...energies) * SILENCE;
   const first = energies.findIndex((energy) => energy >= least);
-  const power = concat(frames.slice(first, Math.min(first + steps, energies.findLastIndex((energy) => energy >= least) + 1)));
+  const power = concat(
+    frames.slice(first, Math.min(first + steps, energies.findLastIndex((energy) => energy >= least) + 1)),
+  );
   const floor = peakOf(power) * FLOOR;
   for (let i = 0; i < power.length; i++) power[i] += floor;
   return mfccSequence(power, smoothing);
 }
 
-export async function learnSpace(features: Float32Array[], settings: MtrnnSettings, threads: number, watching: Watching): Promise<LearnedSpace> {
+export async function learnSpace(
+  features: Float32Array[],
+  settings: MtrnnSettings,
+  threads: number,
+  watching: Watching,
+): Promise<LearnedSpace> {
   const range = rangeOf(features);
   const network = new Mtrnn(settings, settings.seed);
   const { epochs, optimiser, rate } = settings;
-  const { slow, error } = await network.learn(features.map((sequence) => normalised(sequence, range)), { ...watching, epochs, optimiser, rate, threads });
+  const { slow, error } = await network.learn(
+    features.map((sequence) => normalised(sequence, range)),
+    { ...watching, epochs, optimiser, rate, threads },
+  );
   return { weights: network.weights, range, points: slow, error };
 }
 
@@ -63,7 +76,12 @@ export class CsSpace {
 
   /** The same by the paper's own method, BPTT on Cs. */
   async locateByGradient(sequences: Float32Array[]): Promise<Float32Array[]> {
-    return (await this.#network.recogniseByGradient(sequences, { ...GRADIENT_SEARCH, slow: sequences.map((sequence) => this.#startFor(sequence)) })).slow;
+    return (
+      await this.#network.recogniseByGradient(sequences, {
+        ...GRADIENT_SEARCH,
+        slow: sequences.map((sequence) => this.#startFor(sequence)),
+      })
+    ).slow;
   }
 
   predict(sequence: Float32Array, point: Float32Array): Float32Array {
@@ -72,14 +90,21 @@ export class CsSpace {
 
   /** The absolute closed-loop error of section 2.2.1, as a mean so that it does not grow with a sound's length. */
   predictionError(sequence: Float32Array, point: Float32Array): number {
-    return this.predict(sequence, point).reduce((sum, value, i) => sum + Math.abs(value - sequence[i]), 0) / sequence.length;
+    return (
+      this.predict(sequence, point).reduce((sum, value, i) => sum + Math.abs(value - sequence[i]), 0) / sequence.length
+    );
   }
 
   /**
    * How far a sequence lies from each prototype. "nearest" is the paper's Euclidean distance. "prediction" is how
    * badly the prototype predicts the sequence, which follows the space's curvature where a straight line does not.
    */
-  distances(sequence: Float32Array, point: Float32Array, prototypes: Float32Array[], classifier: MtrnnSettings["classifier"]): number[] {
+  distances(
+    sequence: Float32Array,
+    point: Float32Array,
+    prototypes: Float32Array[],
+    classifier: MtrnnSettings["classifier"],
+  ): number[] {
     if (classifier === "nearest") return prototypes.map((prototype) => squaredDistance(point, prototype));
     return this.#errorsFrom(sequence, prototypes);
   }
@@ -101,7 +126,9 @@ export class CsSpace {
   }
 
   #errorsFrom(sequence: Float32Array, points: Float32Array[]): number[] {
-    return rowsOf(concat(points), SIDE_BY_SIDE * points[0].length).flatMap((starts) => [...this.#network.errors(sequence, starts)]);
+    return rowsOf(concat(points), SIDE_BY_SIDE * points[0].length).flatMap((starts) => [
+      ...this.#network.errors(sequence, starts),
+    ]);
   }
 
   #startFor(sequence: Float32Array): Float32Array {

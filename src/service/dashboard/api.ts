@@ -34,7 +34,12 @@ export function withLabel(path: string, label: string): string {
 }
 
 /** Server-sent events, read by hand because EventSource cannot send a header. */
-export async function* stream<Message>(method: string, path: string, body?: object, signal?: AbortSignal): AsyncGenerator<Message> {
+export async function* stream<Message>(
+  method: string,
+  path: string,
+  body?: object,
+  signal?: AbortSignal,
+): AsyncGenerator<Message> {
   const reader = (await send(method, path, body, signal)).body?.pipeThrough(new TextDecoderStream()).getReader();
   let partial = "";
   for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {

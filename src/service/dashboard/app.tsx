@@ -55,7 +55,11 @@ function App(): JSX.Element {
         <h1 class="grow">
           Pinna <span>{status?.name}</span>
         </h1>
-        {connection !== "locked" && <span class={`state ${fault ? "bad" : ""}`}>{fault ? "not hearing" : !status ? "connecting" : status.mutedSeconds > 0 ? "muted" : "listening"}</span>}
+        {connection !== "locked" && (
+          <span class={`state ${fault ? "bad" : ""}`}>
+            {fault ? "not hearing" : !status ? "connecting" : status.mutedSeconds > 0 ? "muted" : "listening"}
+          </span>
+        )}
       </header>
       {fault && (
         <p class="banner" role="alert">

@@ -4,7 +4,15 @@ import type { TeachReport } from "../../runtime/lessons.ts";
 import { play } from "./api.ts";
 import type { Act } from "./robot.ts";
 
-export function Card({ title, empty, children }: { title: string; empty?: string | false; children?: ComponentChildren }): JSX.Element {
+export function Card({
+  title,
+  empty,
+  children,
+}: {
+  title: string;
+  empty?: string | false;
+  children?: ComponentChildren;
+}): JSX.Element {
   return (
     <section aria-label={title}>
       <h2>{title}</h2>
@@ -39,7 +47,16 @@ export function NameForm({ name, placeholder, action, onName, children }: NameFo
   };
   return (
     <form class="row" onSubmit={submit}>
-      <input name="label" aria-label={name} placeholder={placeholder} list="labels" required maxLength={100} autocomplete="off" autocapitalize="none" />
+      <input
+        name="label"
+        aria-label={name}
+        placeholder={placeholder}
+        list="labels"
+        required
+        maxLength={100}
+        autocomplete="off"
+        autocapitalize="none"
+      />
       <button type="submit" class="primary">
         {action}
       </button>
@@ -49,5 +66,10 @@ export function NameForm({ name, placeholder, action, onName, children }: NameFo
 }
 
 export function reportText({ taught: [{ label, examples }], advice }: TeachReport): string {
-  return [label === null ? "That will be ignored from now on" : `Learned “${label}” from ${examples} example${examples === 1 ? "" : "s"}`, ...advice].join(". ");
+  return [
+    label === null
+      ? "That will be ignored from now on"
+      : `Learned “${label}” from ${examples} example${examples === 1 ? "" : "s"}`,
+    ...advice,
+  ].join(". ");
 }

@@ -31,7 +31,9 @@ export function Recent({ recent, labels, act }: { recent: HeardSound[]; labels: 
           <li key={sound.id} class="row">
             <Play path={`heard?id=${sound.id}`} name={`the sound at ${timeOf(sound)}`} act={act} />
             <span class="grow">
-              <b class={sound.label === null ? "unknown" : ""}>{sound.label ?? (sound.ignored ? "ignored" : "unknown")}</b>
+              <b class={sound.label === null ? "unknown" : ""}>
+                {sound.label ?? (sound.ignored ? "ignored" : "unknown")}
+              </b>
               <small>
                 {timeOf(sound)}
                 {sound.label !== null && sound.confidence >= 0.01 && ` · ${Math.round(100 * sound.confidence)}%`}
@@ -42,7 +44,10 @@ export function Recent({ recent, labels, act }: { recent: HeardSound[]; labels: 
                 Not this
               </button>
             )}
-            <select aria-label={`The right name of the sound at ${timeOf(sound)}`} onChange={(event) => correct(sound, event.currentTarget)}>
+            <select
+              aria-label={`The right name of the sound at ${timeOf(sound)}`}
+              onChange={(event) => correct(sound, event.currentTarget)}
+            >
               <option value="">It is…</option>
               {labels.map((label, index) => (
                 <option key={label} value={index}>
@@ -65,7 +70,10 @@ export function Recent({ recent, labels, act }: { recent: HeardSound[]; labels: 
 
 export function Unknown({ groups, act }: { groups: Group[]; act: Act }): JSX.Element {
   return (
-    <Card title="Unknown sounds" empty={groups.length === 0 && "When an unknown sound comes again, it appears here for you to name."}>
+    <Card
+      title="Unknown sounds"
+      empty={groups.length === 0 && "When an unknown sound comes again, it appears here for you to name."}
+    >
       <ul>
         {groups.map(({ id, sounds }) => (
           <li key={id}>
@@ -78,7 +86,12 @@ export function Unknown({ groups, act }: { groups: Group[]; act: Act }): JSX.Ele
                 <Play key={sound.id} path={`heard?id=${sound.id}`} name={`the sound at ${timeOf(sound)}`} act={act} />
               ))}
             </div>
-            <NameForm name="This group's name" placeholder="What is it?" action="Name it" onName={(label) => act(learn(sounds, label))}>
+            <NameForm
+              name="This group's name"
+              placeholder="What is it?"
+              action="Name it"
+              onName={(label) => act(learn(sounds, label))}
+            >
               <button type="button" onClick={() => act(learn(sounds, null))}>
                 Ignore
               </button>

@@ -5,7 +5,7 @@ import type { HeardSound, ServiceEvent } from "../messages.ts";
 import { liveListeners } from "./robot.ts";
 
 const BANDS = 64;
-const COLUMNS = 500;
+const COLUMNS = 1000;
 const SECONDS = 10;
 /** Cells are half a decibel. This many of them, under the recent peak, are drawn. */
 const RANGE = 130;
@@ -17,7 +17,10 @@ function draw(canvas: HTMLCanvasElement, cells: Uint8Array, top: number): void {
   cells.forEach((cell, index) => {
     const heat = Math.max(0, 1 + (cell - top) / RANGE);
     const pixel = (BANDS - 1 - (index % BANDS)) * columns + Math.floor(index / BANDS);
-    image.data.set([16 + 420 * heat ** 2, 20 + 235 * heat ** 2.4, 34 + 420 * heat * (1 - heat) + 110 * heat ** 6, 255], 4 * pixel);
+    image.data.set(
+      [16 + 420 * heat ** 2, 20 + 235 * heat ** 2.4, 34 + 420 * heat * (1 - heat) + 110 * heat ** 6, 255],
+      4 * pixel,
+    );
   });
   context.drawImage(canvas, -columns, 0);
   context.putImageData(image, COLUMNS - columns, 0);
@@ -32,7 +35,12 @@ export function Live({ recent }: { recent: HeardSound[] }): JSX.Element {
       if (event.type !== "spectrum" || !canvas.current) return;
       const cells = Uint8Array.from(atob(event.bands), (character) => character.charCodeAt(0));
       // A faint microphone gets the same picture as a loud one.
-      top = Math.max(top - 0.1, Math.max(...cells), RANGE, cells.reduce((sum, cell) => sum + cell) / cells.length + 0.75 * RANGE);
+      top = Math.max(
+        top - 0.1,
+        Math.max(...cells),
+        RANGE,
+        cells.reduce((sum, cell) => sum + cell) / cells.length + 0.75 * RANGE,
+      );
       draw(canvas.current, cells, top);
       setNow(event);
     };
@@ -47,13 +55,18 @@ export function Live({ recent }: { recent: HeardSound[] }): JSX.Element {
         {recent
           .filter((sound) => sound.end > end - SECONDS && sound.end <= end + 1)
           .map((sound) => (
-            <div key={sound.id} class={`mark ${sound.label === null ? "unknown" : ""}`} style={{ left: percent(sound.start - end + SECONDS), width: percent(sound.end - sound.start) }}>
+            <div
+              key={sound.id}
+              class={`mark ${sound.label === null ? "unknown" : ""}`}
+              style={{ left: percent(sound.start - end + SECONDS), width: percent(sound.end - sound.start) }}
+            >
               <span>{sound.label ?? "?"}</span>
             </div>
           ))}
       </div>
       <label class="level">
-        Level <meter min={-80} max={0} high={-3} optimum={-30} value={level} /> <span>{level <= -100 ? "silent" : `${level} dB`}</span>
+        Level <meter min={-80} max={0} high={-3} optimum={-30} value={level} />{" "}
+        <span>{level <= -100 ? "silent" : `${level} dB`}</span>
       </label>
     </section>
   );

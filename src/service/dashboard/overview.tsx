@@ -12,7 +12,16 @@ export function SoundMap({ points }: { points: MapPoint[] }): JSX.Element {
     const [low, high] = [Math.min(...values), Math.max(...values)];
     return values.map((value) => MARGIN + ((value - low) / (high - low || 1)) * (size - 2 * MARGIN));
   };
-  const [xs, ys] = [scale(points.map(({ x }) => x), WIDTH), scale(points.map(({ y }) => y), HEIGHT)];
+  const [xs, ys] = [
+    scale(
+      points.map(({ x }) => x),
+      WIDTH,
+    ),
+    scale(
+      points.map(({ y }) => y),
+      HEIGHT,
+    ),
+  ];
   const labels = [...new Set(points.map(({ label }) => label))];
   return (
     <Card title="Sound map" empty={points.length === 0 && "Sounds that are alike will lie close together here."}>
@@ -24,7 +33,14 @@ export function SoundMap({ points }: { points: MapPoint[] }): JSX.Element {
           return (
             <g key={label} fill={colour}>
               {members.map((member) => (
-                <circle key={member} cx={xs[member]} cy={ys[member]} r="4" stroke={colour} fill-opacity={label === null ? 0 : 0.7} />
+                <circle
+                  key={member}
+                  cx={xs[member]}
+                  cy={ys[member]}
+                  r="4"
+                  stroke={colour}
+                  fill-opacity={label === null ? 0 : 0.7}
+                />
               ))}
               <text x={x} y={Math.min(...members.map((member) => ys[member])) - 9} text-anchor="middle">
                 {label}
@@ -59,7 +75,9 @@ export function Health({ status, act }: { status: Status; act: Act }): JSX.Eleme
           max="0.95"
           step="0.05"
           defaultValue={String(status.sensitivity)}
-          onChange={({ currentTarget }) => act(() => call("PUT", "sensitivity", { value: currentTarget.valueAsNumber }))}
+          onChange={({ currentTarget }) =>
+            act(() => call("PUT", "sensitivity", { value: currentTarget.valueAsNumber }))
+          }
         />
       </label>
       <p class="hint">Higher names more sounds, and more of them wrongly.</p>

@@ -39,12 +39,23 @@ function coalesced(load: () => Promise<void>): () => void {
 }
 
 export function useRobot(): Robot {
-  const [robot, setRobot] = useState<Robot>({ connection: "connecting", sounds: [], ignored: [], recent: [], groups: [], map: [] });
+  const [robot, setRobot] = useState<Robot>({
+    connection: "connecting",
+    sounds: [],
+    ignored: [],
+    recent: [],
+    groups: [],
+    map: [],
+  });
   useEffect(() => {
     const update = (part: Partial<Robot>): void => setRobot((before) => ({ ...before, ...part }));
     const loadStatus = coalesced(async () => update({ status: await call("GET", "status") }));
     const loadLists = coalesced(async () => {
-      update({ ...(await call<Pick<Robot, "sounds" | "ignored">>("GET", "sounds")), recent: await call("GET", "recent"), groups: await call("GET", "unknown") });
+      update({
+        ...(await call<Pick<Robot, "sounds" | "ignored">>("GET", "sounds")),
+        recent: await call("GET", "recent"),
+        groups: await call("GET", "unknown"),
+      });
       update({ map: await call("GET", "map") });
     });
     const follow = async (): Promise<void> => {

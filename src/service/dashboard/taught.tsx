@@ -25,7 +25,12 @@ export function Teach({ act }: { act: Act }): JSX.Element {
       for await (const notice of stream<Notice>("POST", "record", { label }, controller.signal)) {
         if (notice.type === "taught") return reportText(notice);
         const { type, message, done, total } = notice;
-        now = { ...now, done, total, ...(type === "prompt" ? { prompt: message } : { fault: type === "fault" ? message : undefined }) };
+        now = {
+          ...now,
+          done,
+          total,
+          ...(type === "prompt" ? { prompt: message } : { fault: type === "fault" ? message : undefined }),
+        };
         setSession(done === total ? { ...now, prompt: "Learning…" } : now);
       }
       throw new Error("The robot stopped before anything was taught.");
@@ -50,7 +55,12 @@ export function Teach({ act }: { act: Act }): JSX.Element {
         </div>
       ) : (
         <>
-          <NameForm name="The sound's name" placeholder="doorbell" action="Record 4 takes" onName={(label) => act(() => record(label))} />
+          <NameForm
+            name="The sound's name"
+            placeholder="doorbell"
+            action="Record 4 takes"
+            onName={(label) => act(() => record(label))}
+          />
           <p class="hint">If the robot's own driving sets it off, let it hear that.</p>
           <button type="button" onClick={() => act(() => record(null))}>
             Record 20 s of noise to ignore
@@ -62,7 +72,8 @@ export function Teach({ act }: { act: Act }): JSX.Element {
 }
 
 function Takes({ name, clips, act }: { name: string; clips: string[]; act: Act }): JSX.Element {
-  const remove = (id: string): unknown => confirm(`Delete this take of “${name}”?`) && act(() => call("DELETE", `example?id=${id}`));
+  const remove = (id: string): unknown =>
+    confirm(`Delete this take of “${name}”?`) && act(() => call("DELETE", `example?id=${id}`));
   return (
     <div class="row wrap">
       {clips.map((id, index) => (
@@ -79,19 +90,28 @@ function Takes({ name, clips, act }: { name: string; clips: string[]; act: Act }
 }
 
 export function Taught({ sounds, ignored, act }: { sounds: TaughtSound[]; ignored: string[]; act: Act }): JSX.Element {
-  const forget = (label: string): unknown => confirm(`Forget “${label}” and delete its takes?`) && act(() => call("DELETE", withLabel("sounds", label)));
+  const forget = (label: string): unknown =>
+    confirm(`Forget “${label}” and delete its takes?`) && act(() => call("DELETE", withLabel("sounds", label)));
   const summary = (name: string, count: number): JSX.Element => (
     <summary>
       <b>{name}</b> <small>{count === 1 ? "1 take" : `${count} takes`}</small>
     </summary>
   );
   return (
-    <Card title="Taught sounds" empty={sounds.length + ignored.length === 0 && "Nothing is taught yet, so every sound is unknown."}>
+    <Card
+      title="Taught sounds"
+      empty={sounds.length + ignored.length === 0 && "Nothing is taught yet, so every sound is unknown."}
+    >
       {sounds.map(({ id, label, clips }) => (
         <details key={id}>
           {summary(label, clips.length)}
           <Takes name={label} clips={clips} act={act} />
-          <NameForm name={`A new name for ${label}`} placeholder="New name" action="Rename" onName={(to) => act(() => call("PATCH", withLabel("sounds", label), { label: to }))}>
+          <NameForm
+            name={`A new name for ${label}`}
+            placeholder="New name"
+            action="Rename"
+            onName={(to) => act(() => call("PATCH", withLabel("sounds", label), { label: to }))}
+          >
             <button type="button" onClick={() => forget(label)}>
               Forget
             </button>

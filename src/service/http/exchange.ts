@@ -74,7 +74,9 @@ export class Exchange {
   }
 
   send(type: string, content: string | Uint8Array, status = 200): void {
-    this.response.writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(content) }).end(content);
+    this.response
+      .writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(content) })
+      .end(content);
   }
 
   sendJson(value: unknown, status = 200): void {

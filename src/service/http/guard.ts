@@ -12,8 +12,17 @@ function digest(text: string): Buffer {
 
 /** Another site can point a name of its own at this machine, so only addresses and the machine's own names will do. */
 export function checkHost({ host = "" }: IncomingHttpHeaders, settings: Settings): void {
-  const name = host.toLowerCase().replace(/:\d+$/, "").replace(/^\[(.*)\]$/, "$1").replace(/\.$/, "");
-  const own = ["localhost", settings.host, ...settings["allow-host"], ...[hostname(), settings.name].flatMap((each) => [each, `${each}.local`])];
+  const name = host
+    .toLowerCase()
+    .replace(/:\d+$/, "")
+    .replace(/^\[(.*)\]$/, "$1")
+    .replace(/\.$/, "");
+  const own = [
+    "localhost",
+    settings.host,
+    ...settings["allow-host"],
+    ...[hostname(), settings.name].flatMap((each) => [each, `${each}.local`]),
+  ];
   if (!isIP(name) && !own.some((each) => each.toLowerCase() === name)) {
     throw new Refusal("forbidden", 'this host name is not one of the robot\'s own; the setting "allow-host" adds one');
   }
@@ -22,7 +31,8 @@ export function checkHost({ host = "" }: IncomingHttpHeaders, settings: Settings
 /** Browsers say which page a request comes from. Programs say nothing, and need only the token. */
 export function checkOrigin({ host, origin, "sec-fetch-site": site = "none" }: IncomingHttpHeaders): void {
   const foreign = origin !== undefined && origin !== `http://${host}` && origin !== `https://${host}`;
-  if (foreign || (site !== "none" && site !== "same-origin")) throw new Refusal("forbidden", "another page may not use this service");
+  if (foreign || (site !== "none" && site !== "same-origin"))
+    throw new Refusal("forbidden", "another page may not use this service");
 }
 
 export function checkToken({ authorization = "" }: IncomingHttpHeaders, token?: string): void {

@@ -23,7 +23,11 @@ const MOST_WORKING = 4;
 
 const Label = v.nullable(v.string());
 const Learning = v.strictObject({ ids: v.pipe(v.array(wholeNumber(0, 2 ** 48)), v.nonEmpty()), label: Label });
-const Recording = v.strictObject({ label: Label, takes: v.optional(wholeNumber(1, 50), 4), seconds: v.optional(wholeNumber(1, LIMITS.noiseSeconds), 20) });
+const Recording = v.strictObject({
+  label: Label,
+  takes: v.optional(wholeNumber(1, 50), 4),
+  seconds: v.optional(wholeNumber(1, LIMITS.noiseSeconds), 20),
+});
 const DONE = { ok: true };
 
 function required(exchange: Exchange, name: string): string {
@@ -51,16 +55,24 @@ export function routesOf(station: Station, status: () => Status): Record<string,
   const map = new SoundMap(station);
   const working = atMost(MOST_WORKING, "uploads or changes under way");
   // Read to the end first, so that a slow upload never holds the store's lock.
-  const upload = async (exchange: Exchange, read: typeof readClip): Promise<Samples> => ({ samples: await read(exchange.body(LIMITS.uploadBytes)), rate: RATE });
+  const upload = async (exchange: Exchange, read: typeof readClip): Promise<Samples> => ({
+    samples: await read(exchange.body(LIMITS.uploadBytes)),
+    rate: RATE,
+  });
 
   return {
     "GET /api/status": status,
-    "GET /api/events": atMost(MOST_LISTENERS, "event streams")((exchange) => {
+    "GET /api/events": atMost(
+      MOST_LISTENERS,
+      "event streams",
+    )((exchange) => {
       const push = (event: ServiceEvent): void => exchange.push(event);
       push(station.microphone);
       station.on("event", push);
       if (exchange.query("spectrum") !== undefined) station.on("spectrum", push);
-      return new Promise((resolve) => exchange.response.on("close", resolve)).then(() => void station.off("event", push).off("spectrum", push));
+      return new Promise((resolve) => exchange.response.on("close", resolve)).then(
+        () => void station.off("event", push).off("spectrum", push),
+      );
     }),
     "POST /api/mute": async (exchange) => {
       station.mute((await exchange.json(v.strictObject({ seconds: numberWithin(0, 3600) }))).seconds);
@@ -74,7 +86,9 @@ export function routesOf(station: Station, status: () => Status): Record<string,
     "POST /api/classify": working(async (exchange) => ear.classify(await upload(exchange, readLoudest))),
 
     "GET /api/sounds": () => ({ sounds: ear.sounds(), ignored: ear.ignored() }),
-    "POST /api/sounds": working(async (exchange) => ear.teach(cleanLabel(required(exchange, "label")), await upload(exchange, readClip))),
+    "POST /api/sounds": working(async (exchange) =>
+      ear.teach(cleanLabel(required(exchange, "label")), await upload(exchange, readClip)),
+    ),
     "PATCH /api/sounds": working(async (exchange) => {
       await ear.rename(required(exchange, "label"), (await exchange.json(v.strictObject({ label: v.string() }))).label);
       return DONE;
@@ -87,7 +101,11 @@ export function routesOf(station: Station, status: () => Status): Record<string,
     "DELETE /api/example": working((exchange) => ear.forgetExamples([required(exchange, "id")]).then(() => DONE)),
     "POST /api/record": async (exchange) => {
       const { label, ...amounts } = await exchange.json(Recording);
-      for await (const notice of station.record({ ...amounts, label: label === null ? null : cleanLabel(label) }, exchange.closed)) exchange.push(notice);
+      for await (const notice of station.record(
+        { ...amounts, label: label === null ? null : cleanLabel(label) },
+        exchange.closed,
+      ))
+        exchange.push(notice);
       exchange.response.end();
     },
 

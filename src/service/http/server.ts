@@ -12,7 +12,10 @@ import type { Route } from "./routes.ts";
 
 const MOST_CONNECTIONS = 64;
 const HEADERS = new Map([
-  ["content-security-policy", "default-src 'self'; img-src 'self' data:; media-src blob:; frame-ancestors 'none'; base-uri 'none'"],
+  [
+    "content-security-policy",
+    "default-src 'self'; img-src 'self' data:; media-src blob:; frame-ancestors 'none'; base-uri 'none'",
+  ],
   ["cross-origin-resource-policy", "same-origin"],
   ["x-content-type-options", "nosniff"],
   ["cache-control", "no-store"],
@@ -20,7 +23,10 @@ const HEADERS = new Map([
 
 /** What needs no token: the dashboard's files, which hold nothing of the robot's, and whether it is hearing. */
 export function openRoutes(station: Station): Record<string, Route> {
-  const file = (name: string, type: string): Route => (exchange) => exchange.send(`${type}; charset=utf-8`, readFileSync(join(packageRoot, "dist/dashboard", name)));
+  const file =
+    (name: string, type: string): Route =>
+    (exchange) =>
+      exchange.send(`${type}; charset=utf-8`, readFileSync(join(packageRoot, "dist/dashboard", name)));
   return {
     "GET /": file("index.html", "text/html"),
     "GET /app.js": file("app.js", "text/javascript"),
@@ -33,7 +39,12 @@ export function openRoutes(station: Station): Record<string, Route> {
 }
 
 /** Without `guarding`, for the store's own socket, every request is trusted. */
-export async function serveHttp(address: ListenOptions, open: Record<string, Route>, api: Record<string, Route>, guarding?: Settings): Promise<Server> {
+export async function serveHttp(
+  address: ListenOptions,
+  open: Record<string, Route>,
+  api: Record<string, Route>,
+  guarding?: Settings,
+): Promise<Server> {
   const answer = async (exchange: Exchange): Promise<void> => {
     const { headers, method } = exchange.request;
     const key = `${method} ${exchange.path}`;
@@ -47,12 +58,15 @@ export async function serveHttp(address: ListenOptions, open: Record<string, Rou
     const result = await route(exchange);
     if (result !== undefined) exchange.sendJson(result);
   };
-  const server = createServer({ headersTimeout: 10_000, requestTimeout: 120_000, connectionsCheckingInterval: 5000 }, (request, response) => {
-    const exchange = new Exchange(request, response.setHeaders(HEADERS));
-    answer(exchange)
-      .catch((error) => exchange.fail(error))
-      .finally(() => request.resume());
-  });
+  const server = createServer(
+    { headersTimeout: 10_000, requestTimeout: 120_000, connectionsCheckingInterval: 5000 },
+    (request, response) => {
+      const exchange = new Exchange(request, response.setHeaders(HEADERS));
+      answer(exchange)
+        .catch((error) => exchange.fail(error))
+        .finally(() => request.resume());
+    },
+  );
   server.maxConnections = MOST_CONNECTIONS;
   await once(server.listen(address), "listening");
   return server;

@@ -18,7 +18,15 @@ export function announce(broker: Broker, station: Station): void {
     for (const [id, label] of labels) {
       const device = { identifiers: [node], name: `Pinna ${station.name}`, model: station.ear.board.name };
       const topics = { state_topic: stateTopic(id), availability_topic: broker.availability };
-      const config = { name: label, unique_id: `${node}_${id}`, device_class: "sound", off_delay: ON_SECONDS, ...topics, device, origin: { name: "Pinna" } };
+      const config = {
+        name: label,
+        unique_id: `${node}_${id}`,
+        device_class: "sound",
+        off_delay: ON_SECONDS,
+        ...topics,
+        device,
+        origin: { name: "Pinna" },
+      };
       if (announced.get(id) !== label) broker.publish(`${sensors}/${id}/config`, JSON.stringify(config), true);
     }
     announced = labels;
@@ -35,7 +43,8 @@ export function announce(broker: Broker, station: Station): void {
   });
   // A sound that was forgotten while the robot was offline still has its sensor on the broker.
   broker.client.on("message", (topic, payload) => {
-    if (topic.startsWith(`${sensors}/`) && payload.length > 0 && !announced.has(topic.split("/")[3])) broker.publish(topic, "", true);
+    if (topic.startsWith(`${sensors}/`) && payload.length > 0 && !announced.has(topic.split("/")[3]))
+      broker.publish(topic, "", true);
   });
   broker.watch(`${DISCOVERY}/status`, (_, payload) => String(payload) === "online" && rediscover());
 

@@ -55,7 +55,8 @@ export class Broker {
   }
 
   publish(topic: string, payload: string | Buffer, retain = false): void {
-    if (this.client.connected && this.client.stream.writableLength < MOST_WAITING_BYTES) this.client.publish(topic, payload, { retain }, () => {});
+    if (this.client.connected && this.client.stream.writableLength < MOST_WAITING_BYTES)
+      this.client.publish(topic, payload, { retain }, () => {});
   }
 
   /** Resolves once the broker has it, so that large messages go one at a time. */
@@ -74,7 +75,10 @@ export class Broker {
   }
 
   async stop(): Promise<void> {
-    await Promise.race([this.keep(this.availability, "offline").catch(() => {}), sleep(GOODBYE_MS, undefined, { ref: false })]);
+    await Promise.race([
+      this.keep(this.availability, "offline").catch(() => {}),
+      sleep(GOODBYE_MS, undefined, { ref: false }),
+    ]);
     await this.client.endAsync(true);
   }
 }

@@ -6,7 +6,18 @@ import { messageOf } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Pinna } from "../../pinna.ts";
 import { clipId } from "../../store/edits.ts";
-import { type ClipRecord, clipsOf, EMPTY, ID, IGNORED, liveClips, type Manifest, merged, parseManifest, withinLimits } from "../../store/manifest.ts";
+import {
+  type ClipRecord,
+  clipsOf,
+  EMPTY,
+  ID,
+  IGNORED,
+  liveClips,
+  type Manifest,
+  merged,
+  parseManifest,
+  withinLimits,
+} from "../../store/manifest.ts";
 import type { Broker } from "./broker.ts";
 
 /** Time for the broker's own manifest to arrive after connecting, and for changes to gather. */
@@ -56,7 +67,8 @@ export class Swarm {
     });
     broker.client.on("message", (topic, payload) => {
       const id = topic.slice(-24);
-      if (topic === this.#clipTopic(id) && payload.length <= LIMITS.clipBytes && clipId(payload) === id) this.#awaited.get(id)?.(payload);
+      if (topic === this.#clipTopic(id) && payload.length <= LIMITS.clipBytes && clipId(payload) === id)
+        this.#awaited.get(id)?.(payload);
     });
   }
 
@@ -88,7 +100,8 @@ export class Swarm {
     try {
       const manifest = payload.length > 0 ? withinLimits(parseManifest(payload, "the swarm's manifest")) : EMPTY;
       const records = [...manifest.sounds, ...manifest.clips];
-      if (records.length > MOST_RECORDS || records.some(({ revision }) => revision > MOST_REVISION)) throw new Error("the swarm's manifest is past Pinna's limits");
+      if (records.length > MOST_RECORDS || records.some(({ revision }) => revision > MOST_REVISION))
+        throw new Error("the swarm's manifest is past Pinna's limits");
       this.#theirs = shareable(manifest);
     } catch (error) {
       this.#complain(messageOf(error));
@@ -120,7 +133,9 @@ export class Swarm {
     const [onBroker, live] = [theirs, all].map((manifest) => new Set(liveClips(manifest).map(({ id }) => id)));
     const requested = new Set(this.#requested);
     this.#requested.clear();
-    for (const { id, sound } of liveClips(ours).filter(({ id }) => live.has(id) && (!onBroker.has(id) || requested.has(id)))) {
+    for (const { id, sound } of liveClips(ours).filter(
+      ({ id }) => live.has(id) && (!onBroker.has(id) || requested.has(id)),
+    )) {
       const wav = await readFile(this.#ear.store.clipPath(sound as string, id)).catch(() => undefined);
       if (wav) await this.#broker.keep(this.#clipTopic(id), wav);
     }
@@ -145,7 +160,9 @@ export class Swarm {
     const wanted = liveClips(news).sort((a, b) => ((a.sound as string) < (b.sound as string) ? -1 : 1));
     let complete = true;
     for (let at = 0; (at === 0 || at < wanted.length) && this.#state !== "stopped"; at += BATCH) {
-      const wavs = new Map(await Promise.all(wanted.slice(at, at + BATCH).map(async ({ id }) => [id, await this.#fetch(id)] as const)));
+      const wavs = new Map(
+        await Promise.all(wanted.slice(at, at + BATCH).map(async ({ id }) => [id, await this.#fetch(id)] as const)),
+      );
       complete &&= [...wavs.values()].every(Boolean);
       const arrived = ({ id, sound }: ClipRecord): boolean => sound === null || wavs.get(id) !== undefined;
       const { sounds, clips } = this.#newsFor(this.#ear.store.read());
@@ -167,12 +184,18 @@ export class Swarm {
     const wav = await new Promise<Buffer | undefined>((resolve) => {
       this.#awaited.set(id, resolve);
       client.subscribe(this.#clipTopic(id), () => {});
-      timers.push(setTimeout(() => this.#broker.publish(`${this.#topic}/wanted/${id}`, ""), SETTLE_MS).unref(), setTimeout(resolve, FETCH_MS, undefined).unref());
+      timers.push(
+        setTimeout(() => this.#broker.publish(`${this.#topic}/wanted/${id}`, ""), SETTLE_MS).unref(),
+        setTimeout(resolve, FETCH_MS, undefined).unref(),
+      );
     });
     for (const timer of timers) clearTimeout(timer);
     this.#awaited.delete(id);
     if (client.connected) client.unsubscribe(this.#clipTopic(id), () => {});
     if (!wav) return undefined;
-    return readClip(wav).then(() => wav, (error) => void this.#complain(`clip ${id} was refused: ${messageOf(error)}`));
+    return readClip(wav).then(
+      () => wav,
+      (error) => void this.#complain(`clip ${id} was refused: ${messageOf(error)}`),
+    );
   }
 }

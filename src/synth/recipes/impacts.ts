@@ -56,20 +56,33 @@ const hit: Recipe = (genes) => [body(genes, [heavy, wood, wood, plastic, metal, 
 const knocks: Recipe = (genes) => {
   const strike = body(genes, [heavy, wood, wood, wood, plastic, metal]);
   const count = Math.max(2, genes.count(2, 6) + (genes.chance(0.6) ? genes.take.below(3) - 1 : 0));
-  return genes.repeat({ interval: genes.log(0.1, 0.36), looseness: genes.log(0.02, 0.2), count }, (start) => strike(start));
+  return genes.repeat({ interval: genes.log(0.1, 0.36), looseness: genes.log(0.02, 0.2), count }, (start) =>
+    strike(start),
+  );
 };
 
 const slam: Recipe = (genes) => {
   const [thud, latch] = [body(genes, [heavy, heavy, wood]), body(genes, [plastic, metal, wood])];
   const lead = genes.log(0.01, 0.16);
   const shake = placed(clatter(genes.fork(), [wood, plastic, metal], [0.05, 0.3]), lead, genes.gain(-32, -6));
-  return [latch(0, genes.gain(-26, -2)), thud(lead), latch(lead + genes.log(0.004, 0.08), genes.gain(-20, 2)), ...shake];
+  return [
+    latch(0, genes.gain(-26, -2)),
+    thud(lead),
+    latch(lead + genes.log(0.004, 0.08), genes.gain(-20, 2)),
+    ...shake,
+  ];
 };
 
 const steps: Recipe = (genes) => {
   const [heel, toe] = [body(genes, [heavy, wood, plastic], 0.08), body(genes, [wood, plastic], 0.08)];
   const [roll, toeLevel, grit] = [genes.log(0.03, 0.16), genes.gain(-20, 0), genes.gain(-35, 0)];
-  const scuff = { duration: genes.log(0.08, 0.3), noise: 0.3, crackle: 1, crackleRate: genes.log(100, 2500), lowpass: genes.log(1000, 9000) };
+  const scuff = {
+    duration: genes.log(0.08, 0.3),
+    noise: 0.3,
+    crackle: 1,
+    crackleRate: genes.log(100, 2500),
+    lowpass: genes.log(1000, 9000),
+  };
   return genes.repeat({ interval: genes.log(0.28, 0.8), looseness: 0.06 }, (start) => [
     heel(start),
     toe(start + roll * genes.take.factor(0.2), toeLevel),
@@ -81,23 +94,28 @@ const ticks: Recipe = (genes) => {
   const sides = [body(genes, [plastic, wood, metal])];
   sides.push(genes.chance(0.5) ? sides[0] : body(genes, [plastic, wood]));
   const [echo, echoLevel] = [genes.log(0.008, 0.07), genes.gain(-30, -2)];
-  return genes.repeat({ interval: genes.chance(0.75) ? genes.log(0.18, 1) : genes.log(0.04, 0.18), looseness: 0.005 }, (start, index) => [
-    sides[index % 2](start),
-    sides[0](start + echo, echoLevel),
-  ]);
+  return genes.repeat(
+    { interval: genes.chance(0.75) ? genes.log(0.18, 1) : genes.log(0.04, 0.18), looseness: 0.005 },
+    (start, index) => [sides[index % 2](start), sides[0](start + echo, echoLevel)],
+  );
 };
 
 const taps: Recipe = (genes) => {
   const [down, up] = [body(genes, [plastic, plastic, wood], 0.1), body(genes, [plastic], 0.1)];
   const [hold, upLevel] = [genes.log(0.04, 0.12), genes.gain(-16, 0)];
   const rhythm = { interval: genes.log(0.07, 0.3), looseness: genes.between(0.3, 0.7), until: genes.length() };
-  return genes.repeat(rhythm, (start) => [down(start, genes.take.factor(0.3)), up(start + hold * genes.take.factor(0.3), upLevel)]);
+  return genes.repeat(rhythm, (start) => [
+    down(start, genes.take.factor(0.3)),
+    up(start + hold * genes.take.factor(0.3), upLevel),
+  ]);
 };
 
 const bounce: Recipe = (genes) => {
   const strike = body(genes, [wood, plastic, metal, glass]);
   const [first, keep] = [genes.log(0.06, 0.45), genes.between(0.5, 0.87)];
-  return Array.from({ length: genes.count(3, 12) }, (_, i) => strike((first * (1 - keep ** i)) / (1 - keep), keep ** i));
+  return Array.from({ length: genes.count(3, 12) }, (_, i) =>
+    strike((first * (1 - keep ** i)) / (1 - keep), keep ** i),
+  );
 };
 
 const bells: Recipe = (genes) => {
@@ -116,20 +134,48 @@ const rattle: Recipe = (genes) => {
   const seed = genes.fork();
   const shake = clatter(seed, [plastic, wood, glass], [0.05, 0.2]).slice(0, 6);
   const rhythm = { interval: genes.log(0.12, 0.45), looseness: 0.12, until: genes.length(0.4) };
-  return genes.repeat(rhythm, (start) => placed(shake.filter(() => genes.take.chance(0.75)), start, genes.take.factor(0.3)));
+  return genes.repeat(rhythm, (start) =>
+    placed(
+      shake.filter(() => genes.take.chance(0.75)),
+      start,
+      genes.take.factor(0.3),
+    ),
+  );
 };
 
 const shatter: Recipe = (genes) => [
-  { duration: 0.7, noise: 1, decay: genes.log(7, 30), highpass: genes.log(400, 4000), flutterRate: 80, flutterDepth: 0.5 },
+  {
+    duration: 0.7,
+    noise: 1,
+    decay: genes.log(7, 30),
+    highpass: genes.log(400, 4000),
+    flutterRate: 80,
+    flutterDepth: 0.5,
+  },
   body(genes, [wood, glass, heavy])(0),
   ...placed(clatter(genes, [glass, glass, metal], [0.3, 1.5]), 0.01, genes.gain(-12, 0)),
 ];
 
 const blasts: Recipe = (genes) => {
-  const blast = { noise: 1, strike: genes.log(1, 40), decay: genes.log(2.5, 25), crackle: 1, crackleRate: genes.log(5, 400), flutterRate: 25, flutterDepth: 0.35 };
+  const blast = {
+    noise: 1,
+    strike: genes.log(1, 40),
+    decay: genes.log(2.5, 25),
+    crackle: 1,
+    crackleRate: genes.log(5, 400),
+    flutterRate: 25,
+    flutterDepth: 0.35,
+  };
   const [crack, boom] = [genes.log(1500, 12000), genes.log(90, 900)];
   return genes.repeat({ interval: genes.log(0.25, 2.5), looseness: 0.7, count: 6 }, (start) => [
-    { ...blast, start, duration: 2 / blast.decay, decay: 4 * blast.decay, lowpass: crack, level: genes.take.factor(0.5) },
+    {
+      ...blast,
+      start,
+      duration: 2 / blast.decay,
+      decay: 4 * blast.decay,
+      lowpass: crack,
+      level: genes.take.factor(0.5),
+    },
     { ...blast, start, duration: 6 / blast.decay, lowpass: boom, level: genes.take.factor(0.5) },
   ]);
 };
@@ -138,8 +184,18 @@ const claps: Recipe = (genes) => {
   const hands: Material = { lowest: [500, 1600], q: [2, 8], hardness: [2500, 12000], decay: [60, 250] };
   const crowd = genes.chance(0.6);
   const strike = body(genes, [hands], crowd ? 0.3 : 0.08);
-  const wash = { duration: 2.1, noise: 0.4, crackle: 1, crackleRate: genes.log(60, 900), level: genes.gain(-18, 0), dry: 0.3, modes: strike(0).modes };
-  const rhythm = crowd ? { interval: genes.log(0.03, 0.1), looseness: 0.8 } : { interval: genes.log(0.16, 0.6), looseness: 0.06 };
+  const wash = {
+    duration: 2.1,
+    noise: 0.4,
+    crackle: 1,
+    crackleRate: genes.log(60, 900),
+    level: genes.gain(-18, 0),
+    dry: 0.3,
+    modes: strike(0).modes,
+  };
+  const rhythm = crowd
+    ? { interval: genes.log(0.03, 0.1), looseness: 0.8 }
+    : { interval: genes.log(0.16, 0.6), looseness: 0.06 };
   return [...genes.repeat(rhythm, (start) => strike(start)), ...(crowd ? [wash] : [])];
 };
 

@@ -46,7 +46,7 @@ test("an unknown sound heard five times is named in the browser, and its name ar
       `the name from ${name}`,
     );
   }
-  assert.is(watcher.last(/^pinna\/first\/heard\/\w{24}$/).text, "ON");
+  await until(() => watcher.last(/^pinna\/first\/heard\/\w{24}$/).text === "ON", "the sensor");
   assert.equal((await second.send("GET", "/api/unknown")).body, [], "the second robot's group dissolves");
 
   await Promise.all([watcher.client.endAsync(true), broker.stop()]);

@@ -12,9 +12,12 @@ export function announce(broker: Broker, station: Station): void {
   const stateTopic = (id: string): string => `${broker.topic}/heard/${id}`;
   let announced = new Map<string, string>();
 
+  const withdraw = (id: string): void => {
+    for (const topic of [`${sensors}/${id}/config`, stateTopic(id)]) broker.publish(topic, "", true);
+  };
   const discover = (): void => {
     const labels = new Map(station.ear.knowledge.sounds.map(({ id, label }) => [id, label]));
-    for (const id of announced.keys()) if (!labels.has(id)) broker.publish(`${sensors}/${id}/config`, "", true);
+    for (const id of announced.keys()) if (!labels.has(id)) withdraw(id);
     for (const [id, label] of labels) {
       const device = { identifiers: [node], name: `Pinna ${station.name}`, model: station.ear.board.name };
       const topics = { state_topic: stateTopic(id), availability_topic: broker.availability };
@@ -27,7 +30,10 @@ export function announce(broker: Broker, station: Station): void {
         device,
         origin: { name: "Pinna" },
       };
-      if (announced.get(id) !== label) broker.publish(`${sensors}/${id}/config`, JSON.stringify(config), true);
+      if (announced.get(id) === label) continue;
+      broker.publish(`${sensors}/${id}/config`, JSON.stringify(config), true);
+      // Without a retained state, Home Assistant shows the sensor as unknown until its sound first comes.
+      broker.publish(stateTopic(id), "OFF", true);
     }
     announced = labels;
   };
@@ -43,8 +49,8 @@ export function announce(broker: Broker, station: Station): void {
   });
   // A sound that was forgotten while the robot was offline still has its sensor on the broker.
   broker.client.on("message", (topic, payload) => {
-    if (topic.startsWith(`${sensors}/`) && payload.length > 0 && !announced.has(topic.split("/")[3]))
-      broker.publish(topic, "", true);
+    const id = topic.split("/")[3];
+    if (topic === `${sensors}/${id}/config` && payload.length > 0 && !announced.has(id)) withdraw(id);
   });
   broker.watch(`${DISCOVERY}/status`, (_, payload) => String(payload) === "online" && rediscover());
 

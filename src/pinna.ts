@@ -198,8 +198,7 @@ export class Pinna {
     const manifest = labels ? onlySounds(this.store.read(), labels.map(cleanLabel)) : this.store.read();
     if (liveClips(manifest).length === 0)
       throw new PinnaError("nothing-taught", `${this.store.folder} holds nothing to export`);
-    await (await import("./store/bundle.ts")).writeBundle(this.store, manifest, path);
-    return liveClips(manifest).length;
+    return (await import("./store/bundle.ts")).writeBundle(this.store, manifest, path, this.#warn);
   }
 
   /** Adds the examples of an exported file that this store lacks, and returns their number. */

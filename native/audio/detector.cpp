@@ -130,11 +130,12 @@ std::optional<Detection> Detector::follow(int64_t frame) {
   if (length <= kLookBack) return {};
   const Stretch sound = salientStretch(saliences_.slice(0, length));
   const bool over = length - sound.end >= kLongestPause || (finished_ && cursor_ == received_);
-  const auto stopsWith = [&](const Ongoing& other) {
-    return std::abs(other.lastActive - (onset_ + sound.end)) < kClick;
+  const auto borders = [&](const Ongoing& other) {
+    return std::abs(other.first - (onset_ + sound.first)) < kClick ||
+           std::abs(other.lastActive - (onset_ + sound.end)) < kClick;
   };
-  // The click with which a tone stops belongs to that tone.
-  const bool click = over && sound.length() < 2 * kClick && std::any_of(ongoing_.begin(), ongoing_.end(), stopsWith);
+  // The click with which a tone starts or stops belongs to that tone.
+  const bool click = over && sound.length() < 2 * kClick && std::any_of(ongoing_.begin(), ongoing_.end(), borders);
   if (sound.length() == 0 || click) {
     floor_ = cursor_;
     onset_ = -1;
@@ -188,6 +189,11 @@ std::optional<Detection> Detector::watchOngoing(int64_t frame) {
     held_ = false;
     floor_ = frame;
     learned_ = frame - kLongestPause + 2 * kTailFrames;
+  }
+  // Had the sound joined the background, its going would now stand out like a sound.
+  if (ongoing_.size() <= kMostOngoing && !held_ && floor_ != frame) {
+    adopt(ended->before, frame);
+    floor_ = frame;
   }
   ongoing_.erase(ended);
   return detection;

@@ -9,6 +9,10 @@ const AUDIO =
   /^\.(wav|wave|bwf|rf64|w64|flac|ogg|oga|opus|mp3|mp2|aif|aiff|aifc|au|snd|caf|m4a|mp4|aac|wma|amr|3gp|webm|raw)$/i;
 const CLUTTER = /^(\.|__MACOSX$|@eaDir$|Thumbs\.db$|desktop\.ini$)/i;
 
+export function isNamedLikeAudio(path: string): boolean {
+  return AUDIO.test(extname(path));
+}
+
 export function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
@@ -28,7 +32,7 @@ export function audioFilesIn(folder: string, reading: Reading = {}): string[] {
   return entriesOf(folder).flatMap((name) => {
     const path = join(folder, name);
     if (isFolder(path)) return audioFilesIn(path, reading);
-    if (AUDIO.test(extname(name))) return [path];
+    if (isNamedLikeAudio(name)) return [path];
     reading.onWarning?.(`${path} is not named like an audio file, so it was left out`);
     return [];
   });
@@ -42,7 +46,7 @@ export function labelledFiles(folder: string, reading: Reading = {}): Map<string
     const files = isFolder(path) ? audioFilesIn(path, reading) : [];
     if (files.length > 0) classes.set(name, files);
     else if (isFolder(path)) reading.onWarning?.(`${path} has no audio files, so it was left out`);
-    else if (AUDIO.test(extname(name))) reading.onWarning?.(`${path} is in no label's sub-folder, so it was left out`);
+    else if (isNamedLikeAudio(name)) reading.onWarning?.(`${path} is in no label's sub-folder, so it was left out`);
   }
   if (classes.size === 0)
     throw badAudio(folder, "has no sub-folder with audio files; give each label a sub-folder of its own");

@@ -7,6 +7,26 @@ import { badAudio, cutShort, decodeFile, named, type Reading } from "./file.ts";
 const MOST_PUSHED = 1 << 16;
 const MOST_SPOOLED = 1 << 30;
 
+/** The source's chunks, but a read that has stalled gives way to an abort. */
+function abortable(
+  bytes: AsyncIterable<Uint8Array>,
+  signal?: AbortSignal,
+): AsyncIterator<Uint8Array> & { close(): unknown } {
+  const chunks = bytes[Symbol.asyncIterator]();
+  const next = (): Promise<IteratorResult<Uint8Array>> =>
+    new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      const abort = (): void => reject(signal?.reason);
+      signal?.addEventListener("abort", abort);
+      chunks
+        .next()
+        .then(resolve, reject)
+        .finally(() => signal?.removeEventListener("abort", abort));
+    });
+  // Closing waits for the read in progress.
+  return { next, close: () => (signal?.aborted ? void chunks.return?.().catch(() => {}) : chunks.return?.()) };
+}
+
 /** A nameless temporary file, opened for writing and for reading. */
 function openSpool(): { writer: number; reader: number } {
   const folder = mkdtempSync(join(tmpdir(), "pinna-"));
@@ -28,7 +48,6 @@ async function* decodeSpooled(
   try {
     appendFileSync(writer, Buffer.concat(start));
     for (let size = 0, next = await rest.next(); !next.done; next = await rest.next()) {
-      reading.signal?.throwIfAborted();
       size += next.value.length;
       if (size > MOST_SPOOLED) throw badAudio(name, "is over 1 GB and is not WAV; pipe it as WAV or give its path");
       appendFileSync(writer, next.value);
@@ -47,13 +66,12 @@ export async function* decodeStream(
   reading: Reading,
 ): AsyncGenerator<Float32Array> {
   const decoder = native().newStreamDecoder();
-  const chunks = bytes[Symbol.asyncIterator]();
+  const chunks = abortable(bytes, reading.signal);
   const header: Uint8Array[] = [];
   const decoding = (): boolean => ["samples", "partway"].includes(native().streamState(decoder));
   try {
     for (let next = await chunks.next(); !next.done; next = await chunks.next()) {
       const chunk = next.value;
-      reading.signal?.throwIfAborted();
       if (!decoding()) header.push(chunk);
       for (let at = 0; at < chunk.length; at += MOST_PUSHED) {
         const samples = named(name, () => native().streamPush(decoder, chunk.subarray(at, at + MOST_PUSHED)));
@@ -68,6 +86,6 @@ export async function* decodeStream(
     if (native().streamState(decoder) === "partway") reading.onWarning?.(cutShort(name));
   } finally {
     native().dispose(decoder);
-    await chunks.return?.();
+    await chunks.close();
   }
 }

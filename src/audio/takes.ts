@@ -32,6 +32,13 @@ export class TakeCutter {
   }
 }
 
+export function countTakes(samples: Float32Array): number {
+  const cutter = new TakeCutter();
+  const count = cutter.push(samples).length + cutter.finish().length;
+  cutter.dispose();
+  return count;
+}
+
 export async function* cutTakes(blocks: Blocks): AsyncGenerator<Float32Array> {
   const cutter = new TakeCutter();
   try {

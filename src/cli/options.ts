@@ -83,9 +83,14 @@ export function openPinna({ store, model, set, sensitivity, board, threads }: Co
   return Pinna.open({ store, model, settings: set, sensitivity, board, threads, onWarning: warn });
 }
 
-/** Aborts on the first Ctrl-C or SIGTERM, so that the command can clean up; a second one kills it. */
+/** Aborts on the first Ctrl-C or SIGTERM, so that the command can clean up. A second one, or five seconds, kills it. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort(new Error("interrupted")));
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.once(signal, () => {
+      controller.abort(new Error("interrupted"));
+      setTimeout(() => process.kill(process.pid, signal), 5000).unref();
+    });
+  }
   return controller.signal;
 }

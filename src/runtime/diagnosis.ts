@@ -1,12 +1,12 @@
 // The checks of `pinna doctor`.
-import { accessSync, constants, existsSync, readFileSync, statfsSync } from "node:fs";
+import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { listMicrophones, negotiate } from "../audio/alsa.ts";
 import { type ChannelLevels, isDead, measureLevels } from "../audio/levels.ts";
 import type { Health } from "../board/health.ts";
 import { native } from "../engine/load.ts";
 import { messageOf } from "../errors.ts";
-import { clipId } from "../store/edits.ts";
+import { damagedClips } from "../store/edits.ts";
 import { liveClips, soundsOf } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 
@@ -65,10 +65,7 @@ export function checkHealth({ celsius, underVoltage, throttled }: Health): Findi
 
 export function checkStore(store: Store): Finding[] {
   const manifest = store.read();
-  const damaged = liveClips(manifest).filter(({ id, sound }) => {
-    const path = store.clipPath(sound as string, id);
-    return !existsSync(path) || clipId(readFileSync(path)) !== id;
-  });
+  const damaged = damagedClips(store, manifest);
   let existing = store.folder;
   while (!existsSync(existing)) existing = dirname(existing);
   accessSync(existing, constants.W_OK);

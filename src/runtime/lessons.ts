@@ -3,7 +3,7 @@ import { isSilent, piecesOf, readClip } from "../audio/clip.ts";
 import { badAudio, type Reading } from "../audio/file.ts";
 import { audioFilesIn, isFolder } from "../audio/folders.ts";
 import { type AudioInput, decode, nameOf } from "../audio/input.ts";
-import { cutTakes } from "../audio/takes.ts";
+import { countTakes, cutTakes } from "../audio/takes.ts";
 import { release } from "../engine/load.ts";
 import { RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
@@ -60,6 +60,11 @@ export async function* takesOf(
       const source = typeof input === "string" ? input : `take ${index + 1}`;
       let count = 0;
       for await (const samples of clipsOf(input, label === null, split, reading)) {
+        const takes = given.length === 1 && source === given[0] && label !== null && !split ? countTakes(samples) : 1;
+        if (takes > 2)
+          reading.onWarning?.(
+            `${source} is taught as one example, but seems to hold ${takes} takes; --split cuts them apart`,
+          );
         yield { label, name: split ? `take ${++count} of ${source}` : source, samples };
         release(samples);
       }

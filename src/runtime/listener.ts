@@ -108,6 +108,7 @@ export class Listener {
       this.#waryUntil = Math.max(this.#waryUntil, times.end + (ongoing ? AFTERMATH.afterOngoing : AFTERMATH.seconds));
     // A long sound joins the background in time, and a louder stretch of it is not another sound.
     if (event.label !== null && [...this.#ongoing.values()].some(({ label }) => label === event.label)) return;
+    if (ongoing && this.#ongoing.has(start)) return;
     if (this.#live) event.time = new Date(Date.now() - 1000 * (this.#segmenter.now - start)).toISOString();
     if (ongoing) {
       this.#ongoing.set(start, { ...event });

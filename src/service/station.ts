@@ -69,7 +69,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
 
   /** Drops every sound that reaches into the next `seconds`; 0 ends the mute. */
   mute(seconds: number): void {
-    const { now } = this.#listener;
+    const now = performance.now() / 1000;
     // A report comes up to 2 s after its sound began, so a mute that has just ended still counts.
     this.#muted = { from: now - 2 < this.#muted.until ? this.#muted.from : now, until: now + seconds };
   }
@@ -80,7 +80,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
       ...{ name: this.name, board: this.ear.board.name, simd: native().simd(), ...readHealth() },
       microphone: { state, message },
       sensitivity: this.ear.sensitivity,
-      mutedSeconds: Math.max(0, this.#muted.until - this.#listener.now),
+      mutedSeconds: Math.max(0, this.#muted.until - performance.now() / 1000),
       latencyMs: this.#latencies.length > 0 ? quantile(this.#latencies, 0.5) : undefined,
       rssMb: process.memoryUsage.rss() / 2 ** 20,
       uptimeSeconds: process.uptime(),
@@ -137,10 +137,15 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
     this.emit("event", status);
   }
 
+  #isMuted({ start, end }: Hearing["event"]): boolean {
+    const began = performance.now() / 1000 - this.#listener.now;
+    return began + end >= this.#muted.from && began + start <= this.#muted.until;
+  }
+
   #hear({ event, excerpt, clip }: Hearing): void {
     if (event.type === "sound-end") {
       if (this.#ongoing.delete(event.start)) this.emit("event", event);
-    } else if (excerpt && clip && (event.end < this.#muted.from || event.start > this.#muted.until)) {
+    } else if (excerpt && clip && !this.#isMuted(event)) {
       if (event.ongoing) this.#ongoing.add(event.start);
       const unknown = event.label === null && !event.ignored;
       this.emit(

@@ -5,20 +5,27 @@ import { buffer } from "node:stream/consumers";
 import { extract, pack } from "tar-stream";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { clipId } from "./edits.ts";
+import { clipId, damagedClips } from "./edits.ts";
 import { replaceFile } from "./files.ts";
-import { amended, liveClips, type Manifest, parseManifest, soundsOf, withinLimits } from "./manifest.ts";
+import { amended, liveClips, type Manifest, parseManifest, withinLimits } from "./manifest.ts";
 import type { Edit, Store } from "./store.ts";
 
 const MANIFEST = "manifest.json";
 
-/** Writes the clips of `manifest`, which is the store's or a part of it. */
-export async function writeBundle(store: Store, manifest: Manifest, path: string): Promise<void> {
+/** Writes the clips of `manifest`, which is the store's or a part of it, but for damaged ones. Returns their number. */
+export async function writeBundle(
+  store: Store,
+  manifest: Manifest,
+  path: string,
+  warn: (message: string) => void,
+): Promise<number> {
+  const damaged = damagedClips(store, manifest);
+  for (const { id } of damaged) warn(`the example ${id} is missing or altered, so it was left out`);
+  const clips = liveClips(manifest).filter((clip) => !damaged.includes(clip));
   const archive = pack();
   const add = (name: string, bytes: Buffer): Promise<void> =>
     new Promise((resolve, reject) => archive.entry({ name }, bytes, (error) => (error ? reject(error) : resolve())));
   const fill = async (): Promise<void> => {
-    const clips = liveClips(manifest);
     const sounds = manifest.sounds.filter(({ id }) => clips.some(({ sound }) => sound === id));
     await add(MANIFEST, Buffer.from(JSON.stringify({ ...manifest, sounds, clips }, null, 1)));
     for (const { sound, id } of clips)
@@ -26,8 +33,14 @@ export async function writeBundle(store: Store, manifest: Manifest, path: string
     archive.finalize();
   };
   const filled = fill().catch((error) => archive.destroy(error));
-  await replaceFile(path, archive as AsyncIterable<Uint8Array>).finally(() => archive.destroy());
+  await replaceFile(path, archive as AsyncIterable<Uint8Array>)
+    .catch((error) => {
+      const cause = codeOf(error) === "ENOENT" ? "its folder does not exist" : messageOf(error).split(",")[0];
+      throw new PinnaError("invalid-argument", `${path} cannot be written: ${cause}`);
+    })
+    .finally(() => archive.destroy());
   await filled;
+  return clips.length;
 }
 
 async function* entriesOf(path: string): AsyncGenerator<{ name: string; bytes: Buffer }> {
@@ -87,8 +100,7 @@ export function importing(
       );
     onAdded(missing.size);
     if (missing.size === 0) return manifest;
-    const known = new Set(soundsOf(manifest).map(({ label }) => label));
-    const kept = new Set(manifest.sounds.filter(({ label }) => known.has(label)).map(({ id }) => id));
+    const kept = new Set(liveClips(manifest).map(({ sound }) => sound));
     const needed = new Set(missing.values());
     const sounds = theirs.sounds.filter(({ id }) => needed.has(id) && !kept.has(id));
     return amended(

@@ -1,9 +1,10 @@
-// Adding clips to a store.
+// Clips and their ids.
 import { createHash, randomBytes } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
 import { native } from "../engine/load.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
-import { amended, IGNORED, liveClips, soundsOf } from "./manifest.ts";
-import type { Edit } from "./store.ts";
+import { amended, type ClipRecord, IGNORED, liveClips, type Manifest, soundsOf } from "./manifest.ts";
+import type { Edit, Store } from "./store.ts";
 
 /** One example on its way into the store. `label` is null for one to ignore; `name` says where it came from. */
 export interface Take {
@@ -23,6 +24,14 @@ export interface KeptTake {
 /** A clip's id is the start of its file's SHA-256, so every robot gives the same audio the same id. */
 export function clipId(wav: Uint8Array): string {
   return createHash("sha256").update(wav).digest("hex").slice(0, 24);
+}
+
+/** The clips whose files are missing or do not match their ids. */
+export function damagedClips(store: Store, manifest: Manifest): ClipRecord[] {
+  return liveClips(manifest).filter(({ id, sound }) => {
+    const path = store.clipPath(sound as string, id);
+    return !existsSync(path) || clipId(readFileSync(path)) !== id;
+  });
 }
 
 /** Stores the takes one at a time, and tells `onKept` of each. A clip that another sound holds moves over. */

@@ -81,13 +81,14 @@ export function liveClips(manifest: Manifest): ClipRecord[] {
 export function soundsOf(manifest: Manifest): TaughtSound[] {
   const byLabel = new Map<string, TaughtSound>();
   const byId = new Map<string | null, TaughtSound>();
-  for (const { id, label } of manifest.sounds) {
+  const owners = new Set(manifest.clips.map(({ sound }) => sound));
+  for (const { id, label } of manifest.sounds.filter(({ id }) => owners.has(id))) {
     const sound = byLabel.get(label) ?? { id, label, clips: [] };
     byLabel.set(label, sound);
     byId.set(id, sound);
   }
   for (const clip of manifest.clips) byId.get(clip.sound)?.clips.push(clip.id);
-  return [...byLabel.values()].filter(({ clips }) => clips.length > 0).sort((a, b) => (a.label < b.label ? -1 : 1));
+  return [...byLabel.values()].sort((a, b) => (a.label < b.label ? -1 : 1));
 }
 
 export function soundNamed(manifest: Manifest, label: string): TaughtSound {
@@ -140,7 +141,9 @@ export function renamed(manifest: Manifest, from: string, to: string): Manifest 
   if (from !== to && soundsOf(manifest).some(({ label }) => label === to)) {
     throw new PinnaError("invalid-argument", `a sound is already named "${to}"`);
   }
-  const records = manifest.sounds.filter(({ label }) => label === from);
+  // The record of a sound that was forgotten under this label must not follow, or its clips would come back as this one's.
+  const owners = new Set(manifest.clips.map(({ sound }) => sound));
+  const records = manifest.sounds.filter(({ id, label }) => label === from && owners.has(id));
   return amended(
     manifest,
     records.map(({ id }) => ({ id, label: to })),

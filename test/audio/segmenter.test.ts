@@ -86,6 +86,20 @@ test("the background follows a motor that starts and stops, and sounds are found
   );
 });
 
+test("a long tone is one sound each time, even if the noise dips under it, and its clicks are no sounds", () => {
+  const tone = Float32Array.from({ length: 3 * RATE }, (_, n) => 0.3 * Math.sign(Math.sin(0.2 * n)));
+  const pure = Float32Array.from({ length: 3 * RATE }, (_, n) => 0.3 * Math.sin(0.3 * n));
+  const spliced = concat([noise(2), pure, noise(2), pure, noise(2), pure, noise(2)]);
+  for (const samples of [spliced, mixed(noise(17), [2, tone], [7, tone], [12, tone])]) {
+    for (const dismiss of [false, true]) {
+      const starts = segments(samples, { dismiss }).flatMap(({ start, excerpt }) =>
+        excerpt ? [Math.round(start)] : [],
+      );
+      assert.equal(starts, [2, 7, 12]);
+    }
+  }
+});
+
 test("a recording that begins with its sound, or is nothing else, still gives one report", () => {
   const bell = everydaySound("doorbell", 0);
   for (const samples of [bell, mixed(noise(3), [0, bell]), concat([bell, silence(2)])]) {

@@ -54,6 +54,8 @@ test("teach --split cuts one recording into its takes", () => {
   assert.equal(run("teach", "knock", "--split", recording).lines[0].taught, [
     { label: "knock", added: 5, examples: 5 },
   ]);
+  assert.match(storeOf([]).run("teach", "knock", recording).stderr, "seems to hold 5 takes");
+  assert.is(run("teach", recording, recording).status, 2);
   assert.is(run("classify", wav(everydaySound("knock", 9))).lines[0].label, "knock");
 });
 

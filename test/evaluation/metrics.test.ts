@@ -43,12 +43,13 @@ test("frames and events are scored as in DCASE 2013", () => {
 test("annotations are read with tabs or spaces, any line ending, blank lines, a header and Audacity's extras", () => {
   const expected = [event(0.5, 1.25, "door slam"), event(2, 3, "Tür")];
   const forms = [
+    '# a comment\n"0.5"\t"1.25"\t"door\u00a0slam"\n"2"\t"3"\t"Tür"',
     "0.5\t1.25\tdoor slam\n2\t3\tTür\n",
     "\r\n 0.50  1.25 door slam \r\n\r\n2.0 3.0 Tu\u0308r",
     "onset\toffset\tevent_label\r0,5\t1,25\tdoor slam\r\\\t100.0\t4000.0\r2e0\t3\tTür\t\r",
   ];
   for (const text of forms) assert.equal(parseAnnotations(text, "a.txt"), expected);
-  for (const line of ["1 2", "2 1 late", "one two three", "1,2,comma", "1\t2\ta\t0.9"])
+  for (const line of ["1 2", "#VALUE!\t2\ta", "2 1 late", "one two three", "1,2,comma", "1\t2\ta\t0.9"])
     assert.throws(() => parseAnnotations(`0 1 a\n${line}`, "a.txt"), /a\.txt, line 2: /);
 });
 

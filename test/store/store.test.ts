@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
@@ -118,6 +119,8 @@ test("a lost clip costs only itself", async () => {
   const again = await reopened(ear);
   assert.is((await again.classify(knock)).label, "knock");
   assert.match(again.warnings.join(), /does not exist; that example is left out/);
+  const bundle = join(scratch(), "rest.tar");
+  assert.equal([await again.export(bundle), await (await taught([])).import(bundle)], [7, 7]);
 });
 
 test("a store from a newer version, or another program's folder, is refused untouched", async () => {
@@ -170,6 +173,29 @@ test("export and import carry sounds to another store, and bring forgotten ones 
   assert.equal(await to.classify(knock), await from.classify(knock));
   await from.forget("knock");
   assert.equal([await from.import(all), labels(from)], [4, ["knock", "whistle"]]);
+});
+
+test("an import brings a forgotten sound back under its own label, whatever became of that label", async () => {
+  const ear = await taught(["whistle"]);
+  const bundle = join(scratch(), "backup.tar");
+  await ear.export(bundle);
+  await ear.forget("whistle");
+  await ear.teach("whistle", takes("knock"));
+  await ear.rename("whistle", "knock");
+  await ear.import(bundle);
+  assert.equal(
+    ear.sounds().map(({ label, clips }) => `${label} ${clips.length}`),
+    ["knock 4", "whistle 4"],
+  );
+});
+
+test("aborting a teach whose input has stalled frees the store", async () => {
+  const ear = await taught(["knock"]);
+  const stop = new AbortController();
+  setTimeout(() => stop.abort("stop"), 50);
+  assert.is(await ear.teach("x", new PassThrough(), { signal: stop.signal }).catch((reason) => reason), "stop");
+  await ear.rename("knock", "door");
+  assert.equal(labels(ear), ["door"]);
 });
 
 test("a damaged export is refused whole, or imports unharmed", async () => {

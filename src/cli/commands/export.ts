@@ -9,6 +9,7 @@ async function exportSounds(
   labels: string[],
   options: CommonOptions & { force?: boolean },
 ): Promise<void> {
+  if (file === "-") throw new PinnaError("invalid-argument", "export writes to a file, not to stdout");
   if (existsSync(file) && !options.force)
     throw new PinnaError("invalid-argument", `${file} exists; --force replaces it`);
   const examples = await (await openPinna(options)).export(file, labels.length > 0 ? labels : undefined);

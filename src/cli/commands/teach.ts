@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
+import { isNamedLikeAudio } from "../../audio/folders.ts";
 import { LIMITS } from "../../limits.ts";
 import type { Pinna } from "../../pinna.ts";
 import type { Notice, Recording } from "../../runtime/guided.ts";
@@ -55,6 +57,8 @@ function misuseOf(words: string[], { from, ignore, mic, device, takes, seconds }
   if (!mic && (device ?? takes ?? seconds) !== undefined) return "--device, --takes and --seconds need --mic";
   if (from !== undefined)
     return words.length > 0 ? "--from takes its labels and files from the folder alone" : undefined;
+  if (!ignore && isNamedLikeAudio(words[0] ?? "") && existsSync(words[0]))
+    return `${words[0]} is a file; give the label first`;
   if (!mic)
     return words.length > labels ? undefined : `give ${ignore ? "" : "a label and "}at least one file, or --mic`;
   if (seconds !== undefined && !ignore) return "--seconds goes with --ignore";
@@ -69,13 +73,10 @@ async function teach(words: string[], options: TeachOptions, command: Command): 
   if (options.mic) return teachFromMicrophone(label, options);
 
   const ear = await openPinna(options);
+  const inputs = words.slice(ignore ? 0 : 1).map((file) => (file === "-" ? process.stdin : file));
   const teaching = { split, signal: interruption(), onProgress: progressDisplay() };
   if (from !== undefined) printReport(options, await ear.teachFolder(from, teaching));
-  else
-    printReport(
-      options,
-      await (label === null ? ear.ignore(words, teaching) : ear.teach(label, words.slice(1), teaching)),
-    );
+  else printReport(options, await (label === null ? ear.ignore(inputs, teaching) : ear.teach(label, inputs, teaching)));
 }
 
 export function addTeach(program: Command): void {

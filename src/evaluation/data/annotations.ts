@@ -14,11 +14,15 @@ const TIME = String.raw`(\d+(?:[.,]\d*)?(?:e[+-]?\d+)?|[.,]\d+)`;
 const EVENT = new RegExp(String.raw`^${TIME}\s+${TIME}\s+(\S.*)$`, "i");
 const HEADER = /^(onset|start)\w*\s+(offset|end|stop)\w*\s/i;
 /** A comment, or the frequency range that Audacity puts under a spectral selection's label. */
-const ASIDE = /^[#\\]/;
+const ASIDE = /^(#\s|#$|\\)/;
 
 export function parseAnnotations(text: string, source: string): Annotation[] {
   return text.split(/\r\n?|\n/).flatMap((raw, index) => {
-    const line = raw.trim();
+    // A spreadsheet may quote every cell, and text from a web page has no-break spaces.
+    const line = raw
+      .replace(/(?<=^|\t)"([^"\t]*)"(?=\t|$)/g, "$1")
+      .replaceAll("\u00a0", " ")
+      .trim();
     if (line === "" || ASIDE.test(line) || HEADER.test(line)) return [];
     const fault = (cause: string): PinnaError =>
       new PinnaError(

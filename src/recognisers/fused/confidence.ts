@@ -58,7 +58,7 @@ export function mismatch(distance: number, { surprise, strangeness }: Checks, le
 export function confidenceOf(evidence: Evidence, standing: Standing): number {
   const { cosine, closest, crowding, clarity, surprise } = evidence;
   const match = (17.4 * cosine) / sharpness(standing.examples) + 5 * closest;
-  const chance = 14 * crowding + 6 * standing.crowding + 2.4 * standing.likeness + 0.75;
+  const chance = 14 * crowding + 6 * standing.crowding + 2.4 * standing.likeness + 0.9;
   // What hardly stands out may be a bump in the noise. A regular sound, heard clearly, must match more closely.
   const doubt = Math.max(4 * ramp(clarity, 2, 1.5), 3.5 * regularity(standing));
   return logistic(match - chance - doubt - regularity(standing) * Math.max(0, surprise - 1));

@@ -47,7 +47,7 @@ export async function serveHttp(
 ): Promise<Server> {
   const answer = async (exchange: Exchange): Promise<void> => {
     const { headers, method } = exchange.request;
-    const key = `${method} ${exchange.path}`;
+    const key = `${method === "HEAD" && open[`GET ${exchange.path}`] ? "GET" : method} ${exchange.path}`;
     if (guarding) checkHost(headers, guarding);
     if (guarding && !open[key]) {
       checkOrigin(headers);

@@ -1,5 +1,7 @@
 #include "core/workspace.h"
 
+#include <sys/mman.h>
+
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -34,6 +36,19 @@ void refund(uint64_t bytes) {
   ledger.used -= bytes;
 }
 
+// malloc would keep a large block after it is freed, once for every thread that has trained.
+constexpr uint64_t kLarge = 1 << 21;
+
+/// Zeroed, or null.
+std::byte* allocate(uint64_t bytes) {
+  if (bytes >= kLarge) {
+    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return block == MAP_FAILED ? nullptr : static_cast<std::byte*>(block);
+  }
+  void* block = std::aligned_alloc(Plan::kAlignment, bytes);
+  return static_cast<std::byte*>(block == nullptr ? nullptr : std::memset(block, 0, bytes));
+}
+
 }  // namespace
 
 void setMemoryBudget(uint64_t bytes) {
@@ -52,19 +67,22 @@ Workspace::Workspace(const char* job, const std::function<void(Plan&)>& layout) 
   layout(measure);
   const uint64_t bytes = std::max(measure.bytes(), Plan::kAlignment);
   charge(job, bytes);
-  auto* block = static_cast<std::byte*>(std::aligned_alloc(Plan::kAlignment, bytes));
+  std::byte* block = allocate(bytes);
   if (block == nullptr) {
     refund(bytes);
     throw Error("over-budget", std::string(job) + " needs more memory than the system has free");
   }
   block_ = {block, Release{bytes}};
-  std::memset(block, 0, bytes);
   Plan place(block);
   layout(place);
 }
 
 void Workspace::Release::operator()(std::byte* block) const {
-  std::free(block);
+  if (bytes >= kLarge) {
+    munmap(block, bytes);
+  } else {
+    std::free(block);
+  }
   refund(bytes);
 }
 

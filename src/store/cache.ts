@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
-import { mkdir, readdir, rm } from "node:fs/promises";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import { codeOf } from "../errors.ts";
-import { replaceFile } from "./files.ts";
 
 /** A CRC-32 of what follows. */
 const CHECK_BYTES = 4;
@@ -31,10 +30,14 @@ export class ModelCache {
     const body = serialize({ key, value });
     const check = Buffer.alloc(CHECK_BYTES);
     check.writeUInt32LE(crc32(body));
-    // On a full or read-only disk, Pinna goes on with the model in memory.
-    await mkdir(this.#folder, { recursive: true })
-      .then(() => replaceFile(path, Buffer.concat([check, body]), false))
-      .catch(() => {});
+    try {
+      // Not flushed, so this takes less time than handing it to another thread would.
+      mkdirSync(this.#folder, { recursive: true });
+      writeFileSync(`${path}.${process.pid}.tmp`, Buffer.concat([check, body]));
+      renameSync(`${path}.${process.pid}.tmp`, path);
+    } catch {
+      // On a full or read-only disk, Pinna goes on with the model in memory.
+    }
     return value;
   }
 

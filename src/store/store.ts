@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { readdir, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { mapConcurrently } from "../engine/training.ts";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
 import { ModelCache } from "./cache.ts";
 import { makeFolder, replaceFile, withLock } from "./files.ts";
@@ -19,6 +20,7 @@ export type Edit = (
 ) => Promise<Manifest>;
 
 const LABEL_FILE = "label.txt";
+const MOST_WRITES = 8;
 
 /** A folder of clips and the manifest that names them. Any number of processes may read it while one writes. */
 export class Store {
@@ -70,13 +72,23 @@ export class Store {
     // A manifest always comes before the first clip, so clips without one can only mean that it was lost.
     if (this.#isDamaged()) await rename(this.#manifestPath, `${this.#manifestPath}.damaged`);
     if (!existsSync(this.#manifestPath)) await this.#write(before);
+    // Clips are flushed while the next ones are read.
+    const writes: Promise<void>[] = [];
+    const keep = async (sound: string, id: string, wav: Uint8Array): Promise<void> => {
+      await makeFolder(join(this.#clips, sound));
+      const write = replaceFile(this.clipPath(sound, id), wav);
+      write.catch(() => {}); // awaited below
+      await writes[writes.push(write) - MOST_WRITES];
+    };
     try {
-      const after = withinLimits(await edit(before, (sound, id, wav) => this.#keep(sound, id, wav)));
+      const after = withinLimits(await edit(before, keep));
+      await Promise.all(writes);
       await prepare(after);
       signal?.throwIfAborted();
       if (after !== before) await this.#write(after);
       return this.read();
     } finally {
+      await Promise.allSettled(writes);
       await this.#tidy(this.read()).catch((error) =>
         this.#warn(`${this.folder} could not be tidied: ${messageOf(error)}`),
       );
@@ -91,17 +103,12 @@ export class Store {
     return replaceFile(this.#manifestPath, `${JSON.stringify(manifest, null, 1)}\n`);
   }
 
-  async #keep(sound: string, id: string, wav: Uint8Array): Promise<void> {
-    await makeFolder(join(this.#clips, sound));
-    await replaceFile(this.clipPath(sound, id), wav);
-  }
-
   /** Removes Pinna's own files that the manifest does not name, and notes each sound's label beside its clips. */
   async #tidy(manifest: Manifest): Promise<void> {
     const live = liveClips(manifest);
     const wanted = new Set(live.map(({ sound, id }) => this.clipPath(sound as string, id)));
     const labels = new Map(manifest.sounds.map(({ id, label }) => [id, `${label}\n`]));
-    for (const sound of this.#soundFolders()) {
+    await mapConcurrently(this.#soundFolders(), MOST_WRITES, async (sound) => {
       const folder = join(this.#clips, sound);
       const names = await readdir(folder);
       const ours = (name: string): boolean =>
@@ -111,7 +118,7 @@ export class Store {
       const label = labels.get(sound);
       if (names.every((name) => name === LABEL_FILE || stale.includes(name))) await rm(folder, { recursive: true });
       else if (label && `${this.#labelIn(sound)}\n` !== label) await replaceFile(join(folder, LABEL_FILE), label);
-    }
+    });
     for (const name of await readdir(this.folder)) {
       if (/^manifest\.json\.\d+-\d+\.tmp$/.test(name)) await rm(join(this.folder, name));
     }

@@ -19,7 +19,7 @@ import {
 /** An example as it was recorded counts as this many of its copies. */
 const ORIGINAL_WEIGHT = 6;
 /** Examples that are in memory at once, unless one sound has more. */
-const BATCH = 32;
+const BATCH = 128;
 const MOST_EXEMPLARS = 12;
 
 export interface Model {

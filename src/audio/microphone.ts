@@ -59,14 +59,15 @@ function status(state: MicrophoneStatus["state"], message: string, lostSeconds?:
 }
 
 /** Watches one run for dead input and for lost audio. */
-class Vigil {
+export class Vigil {
   #zeros = 0;
   #samples = 0;
   #leastLag = Number.POSITIVE_INFINITY;
   #lagBefore = Number.POSITIVE_INFINITY;
   #checkAt = GAP_CHECK_SECONDS * RATE;
 
-  *inspect(block: Float32Array): Generator<MicrophoneStatus> {
+  /** `now` is in seconds, on a clock that never jumps. */
+  *inspect(block: Float32Array, now: number): Generator<MicrophoneStatus> {
     const wasSilent = this.#zeros >= SILENT_SECONDS * RATE;
     this.#zeros = peakOf(block) < 1e-9 ? this.#zeros + block.length : 0;
     if (!wasSilent && this.#zeros >= SILENT_SECONDS * RATE) {
@@ -78,7 +79,7 @@ class Vigil {
       yield status("listening", "the microphone gives sound again");
     }
     this.#samples += block.length;
-    this.#leastLag = Math.min(this.#leastLag, performance.now() / 1000 - this.#samples / RATE);
+    this.#leastLag = Math.min(this.#leastLag, now - this.#samples / RATE);
     if (this.#samples < this.#checkAt) return;
     const lost = this.#leastLag - this.#lagBefore;
     if (lost > LEAST_GAP_SECONDS)
@@ -110,7 +111,7 @@ export async function* capture({
           yield status("listening", `listening to "${format.device}" at ${format.rate} Hz${again}`, lost);
           [first, worked, deafSince, complaint] = [false, true, undefined, ""];
         }
-        yield* vigil.inspect(block);
+        yield* vigil.inspect(block, performance.now() / 1000);
         yield block;
       }
     } catch (error) {

@@ -182,7 +182,7 @@ export const mtrnnPaper: Protocol = async (dataset, plan, running) => {
       {
         title: "Figure 10: success rate of classification",
         chart: barChart(
-          ["all classes known", "half known", "half known, half unknown"],
+          ["all classes known", "the known half alone", "half of them unknown"],
           (["nearest", "prediction"] as const).map((name) => ({
             name,
             values: [mean(whole[name].known), overPairs(name, "known"), overPairs(name, "all")],

@@ -1,0 +1,38 @@
+import { suite } from "uvu";
+import * as assert from "uvu/assert";
+import { Vigil } from "../../src/audio/microphone.ts";
+
+const test = suite("the microphone's vigil");
+
+/** A minute of 125 ms blocks. `late(index)` is how many seconds after its time a block arrives. */
+function statesOf(late, level = () => 0.1) {
+  const vigil = new Vigil();
+  return Array.from({ length: 480 }, (_, index) => [
+    ...vigil.inspect(new Float32Array(2000).fill(level(index)), index / 8 + late(index)),
+  ]).flat();
+}
+
+test("lost audio is counted once, and a backlog or a drifting clock is not", () => {
+  const [gap, ...more] = statesOf((index) => (index < 200 ? 0 : 1.5));
+  assert.equal([gap.state, gap.lostSeconds, more], ["gap", 1.5, []]);
+  assert.equal(
+    statesOf((index) => (index >= 200 && index < 216 ? (216 - index) / 8 : 0)),
+    [],
+  );
+  assert.equal(
+    statesOf((index) => index / 8000),
+    [],
+  );
+});
+
+test("dead input is reported, and so is its return", () => {
+  assert.equal(
+    statesOf(
+      () => 0,
+      (index) => (index < 100 ? 0 : 1e-6),
+    ).map(({ state }) => state),
+    ["silent", "listening"],
+  );
+});
+
+test.run();

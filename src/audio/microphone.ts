@@ -97,6 +97,7 @@ export async function* capture({
   onClipped,
 }: Capturing): AsyncGenerator<Float32Array | MicrophoneStatus> {
   let deafSince: number | undefined;
+  let lastHeard: number | undefined;
   let complaint = "";
   for (let worked = false; !signal.aborted; ) {
     let cause = "arecord exited";
@@ -111,7 +112,8 @@ export async function* capture({
           yield status("listening", `listening to "${format.device}" at ${format.rate} Hz${again}`, lost);
           [first, worked, deafSince, complaint] = [false, true, undefined, ""];
         }
-        yield* vigil.inspect(block, performance.now() / 1000);
+        lastHeard = performance.now();
+        yield* vigil.inspect(block, lastHeard / 1000);
         yield block;
       }
     } catch (error) {
@@ -126,6 +128,7 @@ export async function* capture({
     complaint = cause;
     // arecord exits by itself after 2 GB, so the first retry comes at once.
     if (deafSince !== undefined) await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
-    deafSince ??= performance.now();
+    // A stall is noticed late: the deafness began with the last block.
+    deafSince ??= lastHeard ?? performance.now();
   }
 }

@@ -75,7 +75,7 @@ test("the first paper's protocol reads RWCP's tree and takes the classes and gro
     "--episodes",
     "1",
     "--set",
-    "epochs=1500",
+    "epochs=4000",
   );
   assert.equal([groups, draws[0].length, draws[0].every((path) => path.includes("16khz"))], [RWCP_GROUPS, 80, true]);
   assert.equal([settings.optimiser, settings.slow, settings.slowTau, settings.steps], ["descent", 5, 10000, 150]);
@@ -92,7 +92,7 @@ test("the first paper's protocol reads RWCP's tree and takes the classes and gro
     "contribution ratio",
     "(untrained)",
     "Closed-loop prediction",
-    "epochs=1500",
+    "epochs=4000",
   ])
     assert.match(page, part);
 });

@@ -1,6 +1,6 @@
 // Puts the service together, and takes it apart again in the opposite order.
 import { execFile } from "node:child_process";
-import { chmod, open, rm } from "node:fs/promises";
+import { chmod, constants, open, rm } from "node:fs/promises";
 import type { Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { join } from "node:path";
@@ -40,7 +40,8 @@ async function serveStore(store: string, api: Record<string, Route>, defer: Defe
   defer(() => folder.close());
   await rm(join(store, SOCKET), { force: true });
   defer(closing(await serveHttp({ path: socketPath(folder.fd) }, {}, api)));
-  await chmod(join(store, SOCKET), 0o600);
+  // Only a group that may change the store may hear through it.
+  await chmod(join(store, SOCKET), (await folder.stat()).mode & constants.S_IWGRP ? 0o660 : 0o600);
 }
 
 async function joinBroker(settings: Settings, station: Station, log: Log, defer: Defer): Promise<Broker> {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { chmodSync, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -156,6 +156,19 @@ test("heard audio is capped in bytes, and unknown sounds outlast named ones", ()
   assert.equal([memory.has(unknown), named.filter((id) => memory.has(id)).length], [true, 30]);
   for (let i = 0; i < 1000; i++) add(Float32Array.of(1, 0));
   assert.ok(!memory.has(unknown) && memory.unknown().length * 64000 <= 8 << 20);
+});
+
+test("only a group that may change the store may use its socket", async () => {
+  for (const [storeMode, socketMode] of [
+    [0o755, 0o600],
+    [0o2770, 0o660],
+  ]) {
+    const store = scratch();
+    chmodSync(store, storeMode);
+    const service = await startService({ store });
+    assert.is(statSync(join(store, "service.sock")).mode & 0o777, socketMode);
+    await service.stop();
+  }
 });
 
 test("the dashboard is under 150 kB", () => {

@@ -1,4 +1,4 @@
-// The tarball from scripts/package, installed with no compiling, on Debian's Arm Node under QEMU.
+// The tarball and the Debian packages, which need no compiler, on Debian's Arm Node under QEMU.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -19,6 +19,9 @@ function armNode(toolchain, emulator, cpu) {
   const root = join(packageRoot, "build-prebuilds", toolchain, "root");
   return [emulator, "-cpu", cpu, "-L", root, join(root, "usr/bin/node")];
 }
+
+const ARM64 = armNode("arm64", "qemu-aarch64-static", "cortex-a53");
+const ARMV7 = armNode("armv7", "qemu-arm-static", "cortex-a7");
 
 async function worksOn(node) {
   const pinna = (...args) => run([...node, join(installed, "dist/cli/main.cjs"), ...args]);
@@ -43,11 +46,23 @@ onX64("the tarball installs with --ignore-scripts, and works on x64", async () =
   assert.not.ok(existsSync(join(installed, "build")));
   await worksOn([process.execPath]);
 });
-onX64("on arm64, the demo works and a store taught on x64 gives the same labels", () =>
-  worksOn(armNode("arm64", "qemu-aarch64-static", "cortex-a53")),
-);
-onX64("on armv7, the demo works and a store taught on x64 gives the same labels", () =>
-  worksOn(armNode("armv7", "qemu-arm-static", "cortex-a7")),
-);
+onX64("on arm64, the demo works and a store taught on x64 gives the same labels", () => worksOn(ARM64));
+onX64("on armv7, the demo works and a store taught on x64 gives the same labels", () => worksOn(ARMV7));
+
+onX64("the Arm packages pass lintian, and carry the addon and the libraries that the commands need", async () => {
+  const [tarball] = readdirSync(cwd).filter((name) => name.endsWith(".tgz"));
+  run([join(packageRoot, "scripts/package-debs"), tarball]);
+  const { store } = await taught(NAMES);
+  for (const [architecture, node] of Object.entries({ arm64: ARM64, armhf: ARMV7 })) {
+    const [deb, root] = [tarball.replace(/-(.*)\.tgz/, `_$1_${architecture}.deb`), scratch()];
+    run(["lintian", "--fail-on", "error", deb]);
+    run(["dpkg-deb", "--extract", deb, root]);
+    const main = join(root, "usr/lib/pinna/dist/cli/main.cjs");
+    run([...node, main, "export", "--store", store.folder, join(root, "sounds.tar")]);
+    assert.match(run(["tar", "-t", "-f", join(root, "sounds.tar")]), /\.wav/);
+    for (const library of ["mic", "mqtt", "tinypool"])
+      run([process.execPath, "-e", `module.constructor.createRequire(process.argv[1])("${library}")`, main]);
+  }
+});
 
 test.run();

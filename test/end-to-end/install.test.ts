@@ -13,7 +13,7 @@ import { Mtrnn, Pinna, type SoundEvent } from "pinna";
 const ear: Pinna = await Pinna.open({ store: "./sounds" });
 const samples = Float32Array.from({ length: 32000 }, (_, n) => (n > 12000 && n < 16000 ? Math.sin(n / 3) : 0));
 await ear.teach("beep", { samples, rate: 16000 });
-for await (const sound of ear.listen({ input: { samples, rate: 16000 } })) console.log((sound satisfies SoundEvent).label, new Mtrnn().shape.io);
+for await (const sound of ear.listen({ input: { samples, rate: 16000 } })) console.log((sound satisfies SoundEvent).label, String(new Mtrnn().shape.io));
 // @ts-expect-error A label is a string.
 export const wrong = () => ear.forget(1);
 `;

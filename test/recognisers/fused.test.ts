@@ -162,6 +162,8 @@ test("adding or forgetting a sound studies no other sound again", async () => {
 
 test("with 20 sounds, native memory stays under 24 MB teaching and 8 MB listening", async () => {
   const ear = await taught([], { threads: 4 });
+  const startNewPeak = () => native().setMemoryBudget(native().memory().budget);
+  startNewPeak();
   const others = native().memory().used;
   for (let index = 0; index < 20; index++)
     await ear.teach(
@@ -169,7 +171,7 @@ test("with 20 sounds, native memory stays under 24 MB teaching and 8 MB listenin
       [0, 1, 2, 3].map((take) => source(index, take)),
     );
   assert.ok(native().memory().peak - others < 24 * 2 ** 20, `${native().memory().peak - others}`);
-  native().setMemoryBudget(native().memory().budget); // starts a new peak
+  startNewPeak();
   assert.is(
     (await collect(ear.listen({ input: audio(scene([source(3, 9).samples], 10).samples) })))[0].best,
     "sound 3",

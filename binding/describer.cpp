@@ -43,7 +43,9 @@ Napi::Value newDescriber(const Call& call) {
   return newHandle<Encoder>(call.env, network);
 }
 
-Napi::Value describerFork(const Call& call) { return newHandle<Encoder>(call.env, encoderOf(call)->network); }
+Napi::Value describerFork(const Call& call) {
+  return newHandle<Encoder>(call.env, peek<Encoder>(call(0, "the describer")).network);
+}
 
 Napi::Value describe(const Call& call) {
   const auto encoder = encoderOf(call);

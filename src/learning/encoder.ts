@@ -119,10 +119,11 @@ export class Encoder {
     return this.#project(native().describe(this.#describer, heard));
   }
 
-  /** The same, off the JavaScript thread. Each `worker` has one call in flight at a time. */
+  /** The same, off the JavaScript thread. Each `worker` has one call in flight at a time, and `encode` counts as worker 0. */
   async encodeAll(sounds: Heard[], worker: number): Promise<Encoded[]> {
-    this.#helpers[worker] ??= native().describerFork(this.#describer);
-    return (await native().describeAll(this.#helpers[worker], sounds)).map((description) => this.#project(description));
+    return (await native().describeAll(this.#describerOf(worker), sounds)).map((description) =>
+      this.#project(description),
+    );
   }
 
   /** A direction's mean cosine to the nearest procedural sounds: how crowded the world is there. */
@@ -141,6 +142,12 @@ export class Encoder {
   dispose(): void {
     this.rest();
     for (const handle of [this.#describer, this.#projection, this.#cohort]) native().dispose(handle);
+  }
+
+  #describerOf(worker: number): Handle<"describer"> {
+    if (worker === 0) return this.#describer;
+    this.#helpers[worker] ??= native().describerFork(this.#describer);
+    return this.#helpers[worker];
   }
 
   #project({ values, contour, clarity }: Description): Encoded {

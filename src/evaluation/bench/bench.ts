@@ -85,6 +85,8 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
   const added = Array.from({ length: TAKES + 1 }, (_, take) => ({ samples: clipOf(extra, take), rate: RATE }));
   const addSoundSeconds =
     (await timed(() => ear.teach("one more", added.slice(0, TAKES)).then(() => ear.classify(added[TAKES])))) / 1000;
+  // Adding a sound keeps the old model at work beside the new one.
+  nativeMb.teaching = Math.max(teaching, takeNativePeakMb());
   await ear.close();
 
   stage("whole processes");

@@ -12,20 +12,34 @@ function cosinesOf(points: Float32Array[], others: Float32Array[]): Float32Array
   );
 }
 
+/** Without sorting the whole row, which would be most of the time that grouping takes. */
+function kthLargest(row: Float32Array, k: number): number {
+  const largest = row.slice(0, k).sort();
+  for (let j = k; j < row.length; j++) {
+    if (row[j] <= largest[0]) continue;
+    let at = 0;
+    for (; at + 1 < k && largest[at + 1] < row[j]; at++) largest[at] = largest[at + 1];
+    largest[at] = row[j];
+  }
+  return largest[0];
+}
+
 /** Links each point to its nearest neighbours, and gives for each pair how much more it is linked than by chance. */
 function modularityOf(cosines: Float32Array[]): Float32Array[] {
   const count = cosines.length;
   const neighbours = Math.min(count - 1, Math.max(3, Math.round(1.1 * Math.sqrt(count))));
   const links = cosines.map(() => new Float32Array(count));
-  cosines.forEach((row, i) => {
-    const least = Math.max(0, row.toSorted()[count - 1 - neighbours]);
-    row.forEach((cosine, j) => {
-      if (j === i || cosine < least) return;
-      links[i][j] += cosine;
-      links[j][i] += cosine;
-    });
-  });
-  const degrees = links.map((row) => row.reduce((sum, link) => sum + link));
+  const degrees = new Float64Array(count);
+  for (const [i, row] of cosines.entries()) {
+    const least = Math.max(0, kthLargest(row, neighbours + 1));
+    for (let j = 0; j < count; j++) {
+      if (j === i || row[j] < least) continue;
+      links[i][j] += row[j];
+      links[j][i] += row[j];
+      degrees[i] += row[j];
+      degrees[j] += row[j];
+    }
+  }
   const total = degrees.reduce((sum, degree) => sum + degree, 1e-9);
   for (const [i, row] of links.entries()) for (let j = 0; j < count; j++) row[j] -= (degrees[i] * degrees[j]) / total;
   return links;

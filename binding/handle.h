@@ -27,21 +27,25 @@ Napi::Value newHandle(Napi::Env env, Arguments&&... arguments) {
   return external;
 }
 
-/// For reading what never changes, even while a job works on the object.
 template <class T>
-const T& peek(const Value& value) {
+const std::shared_ptr<void>& objectOf(const Value& value) {
   const Handle& handle = value.external<Handle>(Handle::kTag);
   if (handle.type != typeid(T)) value.refuse("a handle of the right kind");
   if (!handle.object) throw Error("disposed", "this object was disposed of");
-  return *static_cast<const T*>(handle.object.get());
+  return handle.object;
+}
+
+/// For reading what never changes, even while a job works on the object.
+template <class T>
+const T& peek(const Value& value) {
+  return *static_cast<const T*>(objectOf<T>(value).get());
 }
 
 template <class T>
 Lease<T> lease(const Value& value) {
-  peek<T>(value);
-  const Handle& handle = value.external<Handle>(Handle::kTag);
-  if (handle.object.use_count() > 1) throw Error("busy", "this object is still working on an earlier call");
-  return std::static_pointer_cast<T>(handle.object);
+  const std::shared_ptr<void>& object = objectOf<T>(value);
+  if (object.use_count() > 1) throw Error("busy", "this object is still working on an earlier call");
+  return std::static_pointer_cast<T>(object);
 }
 
 }  // namespace pinna::binding

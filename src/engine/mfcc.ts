@@ -1,7 +1,5 @@
 import { native } from "./load.ts";
 
-/** Coefficients in a frame of `mfcc`. */
-export const CEPSTRA = 20;
 /** Coefficients in a step of the first paper's sequences: 1 to 12, without the energy. */
 export const SEQUENCE_WIDTH = 12;
 

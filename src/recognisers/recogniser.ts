@@ -58,8 +58,6 @@ export interface Recogniser {
 
 export type Learn = (lesson: Lesson, teaching: Teaching) => Promise<Recogniser>;
 
-export const NO_CACHE: Cache = { remember: (_name, _key, make) => make() };
-
 /** A cache key that changes with the clips and with whatever else is given. */
 export function keyOf({ sounds, ignored }: Lesson, ...more: unknown[]): string {
   return JSON.stringify([more, [...sounds, ignored].map((examples) => examples.map(({ id }) => id))]);

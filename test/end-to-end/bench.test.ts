@@ -14,31 +14,20 @@ test("it reports every figure, on procedural sounds and on a store that it leave
     const { status, lines, stderr } = pinna(["bench", "--json", "--seconds", "0.05", "--model", "gmm", ...args]);
     assert.is(status, 0, stderr);
     const figures = lines.at(-1);
-    const {
-      recognitionP50Ms,
-      mtrnnEpochMs,
-      cd1HundredBatchesMs,
-      fmaPeakGflops,
-      reportDelaySeconds,
-      cpuShare,
-      rssMb,
-      nativeMb,
-      models,
-    } = figures;
     for (const figure of [
-      recognitionP50Ms,
-      mtrnnEpochMs,
-      cd1HundredBatchesMs,
-      fmaPeakGflops,
-      reportDelaySeconds,
-      cpuShare,
-      rssMb.listening,
-      nativeMb.teaching,
-      models.gmm.p99,
+      figures.recognitionP50Ms,
+      figures.mtrnnEpochMs,
+      figures.cd1HundredBatchesMs,
+      figures.fmaPeakGflops,
+      figures.reportDelaySeconds,
+      figures.cpuShare,
+      figures.rssMb.listening,
+      figures.nativeMb.teaching,
+      figures.models.gmm.p99,
     ]) {
       assert.ok(figure > 0, JSON.stringify(figures));
     }
-    assert.equal([figures.sounds, Object.keys(models), figures.budgets.length], [sounds, ["fused", "gmm"], 3]);
+    assert.equal([figures.sounds, Object.keys(figures.models), figures.budgets.length], [sounds, ["fused", "gmm"], 3]);
   }
   assert.equal(snapshot(folder), before);
 });

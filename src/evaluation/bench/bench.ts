@@ -115,25 +115,21 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
     { name: "native memory in MB", budget: ear.board.nativeMemoryMb, measured: nativeMb.teaching },
   ].map((each) => ({ ...each, holds: each.measured <= each.budget }));
   return {
-    ...{
-      board: ear.board.name,
-      cpu: cpus()[0]?.model ?? ear.board.cpu,
-      simd: native().simd(),
-      sounds,
-      recognitionP50Ms: models.fused.p50,
-      models,
-    },
-    ...{
-      ...listening,
-      addSoundSeconds,
-      classifyProcessMs,
-      bareNodeMs,
-      rssMb,
-      nativeMb,
-      ...(await benchKernels()),
-      ...readHealth(),
-      budgets,
-    },
+    board: ear.board.name,
+    cpu: cpus()[0]?.model ?? ear.board.cpu,
+    simd: native().simd(),
+    sounds,
+    recognitionP50Ms: models.fused.p50,
+    models,
+    ...listening,
+    addSoundSeconds,
+    classifyProcessMs,
+    bareNodeMs,
+    rssMb,
+    nativeMb,
+    ...(await benchKernels()),
+    ...readHealth(),
+    budgets,
   };
 }
 

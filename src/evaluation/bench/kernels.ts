@@ -1,5 +1,5 @@
 // The arithmetic by itself, on one core.
-import type { Layer } from "../../engine/addon.ts";
+import type { Handle, Layer } from "../../engine/addon.ts";
 import { mean, meanRow } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import { Mtrnn, PAPER_SHAPE } from "../../engine/mtrnn.ts";
@@ -28,6 +28,16 @@ function uniform(length: number, low: number, high: number): Float32Array {
   return Float32Array.from({ length }, () => random.between(low, high));
 }
 
+/** Times an epoch, and disposes of the learner. */
+function epochMs<Learner extends Handle>(
+  learner: Learner,
+  learn: (learner: Learner, epochs: number) => unknown,
+): Promise<number> {
+  return fastest(RUNS, () => learn(learner, 10))
+    .then((ms) => ms / 10)
+    .finally(() => native().dispose(learner));
+}
+
 /** 80 sequences of 150 steps on 12 + 40 + 5 nodes, forward, backward and the update. */
 async function mtrnnEpoch(): Promise<number> {
   const sequences = Array.from({ length: 80 }, () => uniform(150 * 12, 0.2, 0.8));
@@ -37,9 +47,7 @@ async function mtrnnEpoch(): Promise<number> {
     slowRate: 0.001,
     threads: 1,
   });
-  return fastest(RUNS, () => native().mtrnnLearn(learner, 10))
-    .then((ms) => ms / 10)
-    .finally(() => native().dispose(learner));
+  return epochMs(learner, native().mtrnnLearn);
 }
 
 /** Batches of 100 on 160 Gaussian visible and 16 hidden units. */
@@ -51,9 +59,7 @@ async function cd1HundredBatches(): Promise<number> {
     batch: 100,
     seed: 0,
   });
-  return fastest(RUNS, () => native().rbmLearn(learner, 10))
-    .then((ms) => ms / 10)
-    .finally(() => native().dispose(learner));
+  return epochMs(learner, native().rbmLearn);
 }
 
 /** Two 3 × 3 layers of the encoder's middle size. The first needs no gradient for its input, so there are five products. */

@@ -3,6 +3,7 @@ export type ErrorCode =
   | "bad-audio"
   | "no-such-sound"
   | "nothing-taught"
+  | "nothing-to-undo"
   | "bad-store"
   | "store-locked"
   | "microphone"

@@ -14,4 +14,6 @@ export type { ModelName } from "./recognisers/models.ts";
 export type { Answer } from "./runtime/knowledge.ts";
 export type { TeachReport } from "./runtime/lessons.ts";
 export type { ListenEvent, SoundEndEvent, SoundEvent } from "./runtime/listener.ts";
+export type { Difference } from "./store/history.ts";
 export type { TaughtSound } from "./store/manifest.ts";
+export type { TrashedSound } from "./store/trash.ts";

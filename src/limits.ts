@@ -17,6 +17,9 @@ export const LIMITS = {
   textBytes: 8 << 20,
   /** An export of `examples` clips of `clipBytes`. */
   bundleBytes: 6 * 2 ** 30,
+  /** How long forgotten recordings are kept, and how much of them. */
+  trashDays: 30,
+  trashBytes: 50 << 20,
 } as const;
 
 export function requireAtMost(count: number, most: number, what: string): void {

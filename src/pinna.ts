@@ -12,21 +12,13 @@ import { type Answer, Knowledge } from "./runtime/knowledge.ts";
 import { reportOn, type TeachReport, takesOf } from "./runtime/lessons.ts";
 import { type ListenEvent, Listener, type SoundEvent } from "./runtime/listener.ts";
 import { checked, numberWithin, onlyKeys, wholeNumber } from "./schema.ts";
+import { renamed, withoutClips } from "./store/changes.ts";
 import type { KeptTake } from "./store/edits.ts";
+import { type Difference, differenceOf } from "./store/history.ts";
 import { cleanLabel } from "./store/label.ts";
-import {
-  clipNamed,
-  clipsOf,
-  IGNORED,
-  liveClips,
-  onlySounds,
-  renamed,
-  soundNamed,
-  soundsOf,
-  type TaughtSound,
-  withoutClips,
-} from "./store/manifest.ts";
-import { defaultStore, Store } from "./store/store.ts";
+import { clipsOf, IGNORED, idAmong, ownersOf, soundNamed, soundsOf, type TaughtSound } from "./store/manifest.ts";
+import { defaultStore, type Edit, Store } from "./store/store.ts";
+import type { TrashedSound } from "./store/trash.ts";
 
 export interface PinnaOptions {
   /** The folder of taught sounds. By default $PINNA_STORE, else the XDG data folder. */
@@ -66,6 +58,7 @@ export class Pinna {
   readonly knowledge: Knowledge;
   readonly #warn: (message: string) => void;
   #sensitivity = 0.5;
+  #closing = new AbortController();
 
   private constructor(options: PinnaOptions) {
     this.board = chooseBoard(options.board);
@@ -142,12 +135,22 @@ export class Pinna {
 
   /** What `listen` gives, with the ends of ongoing sounds and the microphone's status as well. */
   async *events(options: ListenOptions = {}): AsyncGenerator<ListenEvent> {
-    const { input, device, signal } = onlyKeys(options, ["input", "device", "signal"], "listen");
+    const { signal: given } = onlyKeys(options, ["input", "device", "signal"], "listen");
+    const closed = this.#closing.signal;
+    const signal = given ? AbortSignal.any([given, closed]) : closed;
+    for await (const event of this.#events({ ...options, signal })) {
+      if (closed.aborted) return;
+      yield event;
+    }
+  }
+
+  async *#events({ input, device, signal }: ListenOptions): AsyncGenerator<ListenEvent> {
     const listener = new Listener(
       (excerpt, odds) => this.knowledge.answer(excerpt, this.#sensitivity, odds),
       input === undefined,
     );
     const following = this.knowledge.follow();
+    signal?.addEventListener("abort", following.stop);
     try {
       await this.knowledge.refresh({ signal });
       if (input === undefined)
@@ -160,6 +163,7 @@ export class Pinna {
     } catch (error) {
       if (!signal?.aborted) throw error;
     } finally {
+      signal?.removeEventListener("abort", following.stop);
       following.stop();
       listener.dispose();
     }
@@ -179,45 +183,76 @@ export class Pinna {
     await this.knowledge.change(async (manifest) => renamed(manifest, cleanLabel(from), cleanLabel(to), merge));
   }
 
-  /** Deletes a sound and its recordings. */
+  /** Moves a sound and its recordings to the trash. */
   async forget(label: string): Promise<void> {
     await this.knowledge.change(async (manifest) =>
       withoutClips(manifest, soundNamed(manifest, cleanLabel(label)).clips),
     );
   }
 
-  /** Deletes single examples, each given by its id or the start of it. */
+  /** Moves single examples to the trash, each given by its id or the start of it. */
   async forgetExamples(ids: string[]): Promise<void> {
-    await this.knowledge.change(async (manifest) =>
-      withoutClips(
+    await this.knowledge.change(async (manifest) => {
+      const held = [...ownersOf(manifest).keys()];
+      return withoutClips(
         manifest,
-        ids.map((id) => clipNamed(manifest, id).id),
-      ),
-    );
+        ids.map((id) => idAmong(held, id)),
+      );
+    });
+  }
+
+  /** Takes back the last change, whoever made it. Called again, it takes back the one before. */
+  async undo(options: Watching = {}): Promise<Difference> {
+    return this.#compare((await import("./store/undo.ts")).undoing(this.store, this.#warn), options);
+  }
+
+  /** What was forgotten and can still come back, newest first. */
+  trash(): TrashedSound[] {
+    return this.store.trash();
+  }
+
+  /** Brings back what was last forgotten under this label, or with null, of the ignored examples. */
+  async restore(label: string | null, options: Watching = {}): Promise<Difference> {
+    const { restoring } = await import("./store/undo.ts");
+    return this.#compare(restoring(this.store, label === null ? null : cleanLabel(label), this.#warn), options);
+  }
+
+  /** Deletes examples in the trash for good, each given by its id or the start of it. */
+  erase(ids: string[]): Promise<void> {
+    return this.store.erase(ids);
   }
 
   /** Writes the whole store, or only some sounds, to one file. Returns the number of examples. */
   async export(path: string, labels?: string[]): Promise<number> {
-    const manifest = labels ? onlySounds(this.store.read(), labels.map(cleanLabel)) : this.store.read();
-    if (liveClips(manifest).length === 0)
-      throw new PinnaError("nothing-taught", `${this.store.folder} holds nothing to export`);
-    return (await import("./store/bundle.ts")).writeBundle(this.store, manifest, path, this.#warn);
+    return (await import("./store/bundle.ts")).writeBundle(this.store, path, labels?.map(cleanLabel));
   }
 
-  /** Adds the examples of an exported file that this store lacks, and returns their number. */
+  /** Adds the examples of an exported file that this store lacks or has damaged, and returns their number. */
   async import(path: string, options: Watching = {}): Promise<number> {
     const { importing } = await import("./store/bundle.ts");
     let added = 0;
     const count = (clips: number): void => {
       added = clips;
     };
-    await this.knowledge.change(importing(path, readClip, count, this.#warn), options);
+    await this.knowledge.change(importing(this.store, path, readClip, count, this.#warn), options);
     return added;
   }
 
-  /** Frees the model's memory, once any teaching has ended. A later call loads it again. */
+  /** Ends every `listen`, and frees the model's memory once any teaching has ended. A later call loads it again. */
   close(): Promise<void> {
+    this.#closing.abort();
+    this.#closing = new AbortController();
     return this.knowledge.close();
+  }
+
+  async #compare(edit: Edit, options: Watching): Promise<Difference> {
+    let difference: Difference | undefined;
+    await this.knowledge.change(async (before, keep) => {
+      const after = await edit(before, keep);
+      difference = differenceOf(before, after);
+      return after;
+    }, options);
+    return difference as Difference;
   }
 
   async #teach(lessons: Map<string | null, AudioInput[]>, options: TeachOptions): Promise<TeachReport> {

@@ -5,11 +5,23 @@ import type { ListenEvent } from "../runtime/listener.ts";
 import { counted } from "../text.ts";
 import { note, print, warn } from "./terminal.ts";
 
+/** In quotes unless it is plain words, so that no label can pass for one of Pinna's own answers. */
+export function labelText(label: string): string {
+  const plain = /^(?!unknown|ignored)[a-z0-9][\w /-]*$/i.test(label.normalize("NFD").replace(/[\u0300-\u036f]/g, ""));
+  return plain ? label : JSON.stringify(label);
+}
+
 export function answerText({ label, best, confidence, ignored }: Answer): string {
   const percent = `${Math.round(100 * confidence)}%`;
-  if (label !== null) return `${label} (${percent})`;
+  if (label !== null) return `${labelText(label)} (${percent})`;
   if (ignored) return "ignored";
-  return best === null ? "unknown" : `unknown (closest: ${best}, ${percent})`;
+  return best === null ? "unknown" : `unknown (closest: ${labelText(best)}, ${percent})`;
+}
+
+/** A sound's line in a list, or with a null label that of the ignored examples. */
+export function examplesText({ label, clips }: { label: string | null; clips: string[] }, withIds = false): string {
+  const ids = withIds ? clips.map((id) => `\n  ${id}`).join("") : "";
+  return `${label === null ? "(ignored)" : labelText(label)}: ${counted(clips.length, "example")}${ids}`;
 }
 
 export function printEvent(options: { json?: boolean }, event: ListenEvent): void {
@@ -22,7 +34,7 @@ export function printEvent(options: { json?: boolean }, event: ListenEvent): voi
   const length = `${(event.end - event.start).toFixed(1)} s`;
   const text =
     event.type === "sound-end"
-      ? `${event.label ?? "unknown"} ended after ${length}`
+      ? `${event.label === null ? "unknown" : labelText(event.label)} ended after ${length}`
       : `${answerText(event)}, ${event.ongoing ? "ongoing" : length}`;
   print(options, event, `${at}  ${text}`);
 }

@@ -10,15 +10,18 @@ import { addCard } from "./commands/card.ts";
 import { addClassify } from "./commands/classify.ts";
 import { addDemo } from "./commands/demo.ts";
 import { addDoctor } from "./commands/doctor.ts";
+import { addErase } from "./commands/erase.ts";
 import { addEval } from "./commands/eval.ts";
 import { addExport } from "./commands/export.ts";
 import { addForget } from "./commands/forget.ts";
 import { addImport } from "./commands/import.ts";
 import { addListen } from "./commands/listen.ts";
 import { addRename } from "./commands/rename.ts";
+import { addRestore } from "./commands/restore.ts";
 import { addServe } from "./commands/serve.ts";
 import { addSounds } from "./commands/sounds.ts";
 import { addTeach } from "./commands/teach.ts";
+import { addUndo } from "./commands/undo.ts";
 import { addUnknown } from "./commands/unknown.ts";
 import { causeOf } from "./options.ts";
 import { note } from "./terminal.ts";
@@ -44,6 +47,9 @@ for (const add of [
   addSounds,
   addRename,
   addForget,
+  addUndo,
+  addRestore,
+  addErase,
   addExport,
   addImport,
   addEval,

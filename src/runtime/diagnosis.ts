@@ -6,7 +6,7 @@ import { type ChannelLevels, isDead, measureLevels } from "../audio/levels.ts";
 import type { Health } from "../board/health.ts";
 import { native } from "../engine/load.ts";
 import { messageOf } from "../errors.ts";
-import { damagedClips } from "../store/edits.ts";
+import { Inspection } from "../store/inspection.ts";
 import { liveClips, soundsOf } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 import { counted } from "../text.ts";
@@ -64,9 +64,9 @@ export function checkHealth({ celsius, underVoltage, throttled }: Health): Findi
   return findings;
 }
 
-export function checkStore(store: Store): Finding[] {
+export async function checkStore(store: Store): Promise<Finding[]> {
   const manifest = store.read();
-  const damaged = damagedClips(store, manifest);
+  const damaged = await new Inspection(store).damaged();
   let existing = store.folder;
   while (!existsSync(existing)) existing = dirname(existing);
   accessSync(existing, constants.W_OK);

@@ -1,5 +1,5 @@
 import { type Excerpt, readClip } from "../audio/clip.ts";
-import type { Watching } from "../engine/training.ts";
+import type { Progress, Watching } from "../engine/training.ts";
 import { messageOf } from "../errors.ts";
 import { learnerOf, type ModelName } from "../recognisers/models.ts";
 import type { Example, Recogniser } from "../recognisers/recogniser.ts";
@@ -48,6 +48,7 @@ export class Knowledge {
   #learned: Learned = { labels: [] };
   #manifest?: Manifest;
   #sounds: TaughtSound[] = [];
+  #progress?: Progress;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(store: Store, modelling: Modelling) {
@@ -64,13 +65,18 @@ export class Knowledge {
     return this.#sounds;
   }
 
+  /** How far the model that is being learned has come, if one is. */
+  get progress(): Progress | undefined {
+    return this.#progress;
+  }
+
   /** Catches up with the store, which another process may have changed. */
   async refresh(watching: Watching = {}): Promise<void> {
     if (this.#store.read() === this.#manifest) return;
     await this.#inTurn(async () => {
       const manifest = this.#store.read();
       if (manifest !== this.#manifest) this.#adopt(await this.#learn(manifest, watching), manifest);
-    });
+    }, watching.signal);
   }
 
   /** Changes the store only if a model can be learned from the result, and then answers with that model. */
@@ -88,7 +94,7 @@ export class Knowledge {
         learned.recogniser?.dispose();
         throw error;
       }
-    });
+    }, watching.signal);
   }
 
   /** Keeps the model in step with what other processes teach. */
@@ -127,11 +133,17 @@ export class Knowledge {
     return { label: confidence >= 1 - sensitivity ? best : null, best, confidence };
   }
 
-  /** Runs `work` once all earlier work has ended, so that two models are never built at once. */
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
+  /** Runs `work` once all earlier work has ended, so that two models are never built at once. Aborting ends the wait. */
+  #inTurn<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      const leave = (): void => reject(signal?.reason);
+      signal?.addEventListener("abort", leave);
+      this.#turn = this.#turn.then(async () => {
+        signal?.removeEventListener("abort", leave);
+        if (!signal?.aborted) await work().then(resolve, reject);
+      });
+    });
   }
 
   /** A clip that cannot be read is left out, so that it never costs the other sounds. */
@@ -149,9 +161,13 @@ export class Knowledge {
     const ignored = examplesOf([...clips.keys()].filter((id) => clips.get(id) === IGNORED).sort());
     try {
       const lesson = { sounds: sounds.map(({ examples }) => examples), ignored };
-      const { signal, onProgress } = watching;
+      this.#progress = { stage: "examples", done: 0, total: clips.size };
+      const onProgress = (progress: Progress): void => {
+        this.#progress = progress;
+        watching.onProgress?.(progress);
+      };
       const recogniser = await (await learnerOf(model))(lesson, {
-        signal,
+        signal: watching.signal,
         onProgress,
         cache: this.#store.cache,
         threads,
@@ -162,6 +178,8 @@ export class Knowledge {
       if (!(error instanceof UnreadableClip)) throw error;
       warn(`${error.message}; that example is left out`);
       return this.#learn(manifest, watching, unreadable.add(error.id));
+    } finally {
+      this.#progress = undefined;
     }
   }
 
@@ -174,9 +192,12 @@ export class Knowledge {
 
   #example(sound: string, id: string): Example {
     const read = (): Promise<Float32Array> =>
-      readClip(this.#store.clipPath(sound, id)).catch((error) => {
-        throw new UnreadableClip(id, error);
-      });
+      this.#store
+        .clipBytes(sound, id)
+        .then(readClip)
+        .catch((error) => {
+          throw new UnreadableClip(id, error);
+        });
     return { id, read };
   }
 }

@@ -1,71 +1,61 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { SoundEvent } from "../runtime/listener.ts";
-import { cleanLabel } from "../store/label.ts";
+import { cleanLabel, labelKey } from "../store/label.ts";
+import { Job } from "./job.ts";
 
-const GRACE_MS = 2000;
 const SECRETS = /^PINNA_(TOKEN|MQTT)/;
 
 interface Hook {
   label: string;
   command: string;
-  running?: ChildProcess;
+  latest?: Job;
 }
 
 /** Runs the owner's commands on sounds. The event reaches a command through its environment, never its text. */
 export class Hooks {
   readonly #hooks: Hook[];
+  readonly #seconds: number;
   readonly #warn: (message: string) => void;
+  readonly #jobs = new Set<Job>();
 
-  /** Each of `specifications` is LABEL=COMMAND. */
-  constructor(specifications: string[], warn: (message: string) => void) {
+  /** Each of `specifications` is LABEL=COMMAND. A command may take `seconds`, or with 0 any time. */
+  constructor(specifications: string[], seconds: number, warn: (message: string) => void) {
     this.#hooks = specifications.map((text) => ({
       label: cleanLabel(text.slice(0, text.indexOf("="))),
       command: text.slice(text.indexOf("=") + 1),
     }));
+    this.#seconds = seconds;
     this.#warn = warn;
   }
 
-  get labels(): string[] {
-    return this.#hooks.map(({ label }) => label);
+  /** The hooks' labels that are not among the `taught` ones. */
+  untaught(taught: string[]): string[] {
+    const keys = new Set(taught.map(labelKey));
+    return this.#hooks.map(({ label }) => label).filter((label) => !keys.has(labelKey(label)));
   }
 
-  /** A command that is still running is not started again. */
-  fire(event: SoundEvent): void {
-    for (const hook of this.#hooks.filter(({ label, running }) => label === event.label && !running)) {
+  /** A command that is still running is not started again. `taught` decides between labels that are spelt alike. */
+  fire(event: SoundEvent, taught: string[]): void {
+    const heard = event.label;
+    if (heard === null) return;
+    const meant = (label: string): boolean =>
+      taught.includes(label) ? label === heard : labelKey(label) === labelKey(heard);
+    for (const hook of this.#hooks.filter(({ label, latest }) => meant(label) && !latest?.running)) {
       const inherited = Object.entries(process.env).filter(([name]) => !SECRETS.test(name));
       const env = {
         ...Object.fromEntries(inherited),
-        PINNA_LABEL: hook.label,
+        PINNA_LABEL: heard,
         PINNA_CONFIDENCE: String(event.confidence),
         PINNA_TIME: event.time,
         PINNA_EVENT: JSON.stringify(event),
       };
-      // In a group of its own, so that whatever it starts can be stopped with it.
-      hook.running = spawn("/bin/sh", ["-c", hook.command], { env, stdio: ["ignore", 2, 2], detached: true })
-        .on("error", (error) => this.#warn(`the command for "${hook.label}" did not start: ${error.message}`))
-        .on("close", (code) => {
-          hook.running = undefined;
-          if (code) this.#warn(`the command for "${hook.label}" exited with ${code}`);
-        });
+      const job = new Job(hook.command, env, this.#seconds, (what) => this.#warn(`the command for "${heard}" ${what}`));
+      hook.latest = job;
+      this.#jobs.add(job);
+      job.ended.then(() => this.#jobs.delete(job));
     }
   }
 
   async stop(): Promise<void> {
-    const children = this.#hooks.flatMap(({ running }) => (running?.pid ? [running] : []));
-    const send = (signal: NodeJS.Signals): void => {
-      for (const { pid } of children) {
-        try {
-          process.kill(-(pid as number), signal);
-        } catch {
-          // The whole group has already gone.
-        }
-      }
-    };
-    const closed = Promise.all(children.map((child) => once(child, "close")));
-    send("SIGTERM");
-    await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
-    send("SIGKILL");
+    await Promise.all([...this.#jobs].map((job) => job.stop()));
   }
 }

@@ -1,6 +1,7 @@
 // What the HTTP API sends. The dashboard and the command line read these; docs/service.md describes them.
 import type { MicrophoneStatus } from "../audio/microphone.ts";
 import type { Health } from "../board/health.ts";
+import type { Progress } from "../engine/training.ts";
 import type { SoundEndEvent, SoundEvent } from "../runtime/listener.ts";
 
 /** A sound that is still in memory, to be played or learned from by its `id`. */
@@ -34,6 +35,8 @@ export interface Status extends Health {
   latencyMs?: number;
   rssMb: number;
   uptimeSeconds: number;
+  /** Present while a model is being learned. */
+  learning?: Progress;
   mqtt?: "connected" | "disconnected";
 }
 

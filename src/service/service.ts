@@ -4,6 +4,7 @@ import { chmod, constants, open, rm } from "node:fs/promises";
 import type { Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
 import { Pinna } from "../pinna.ts";
 import { holdLock, makeFolder } from "../store/files.ts";
@@ -23,6 +24,8 @@ export interface Log {
   ready(url: string): void;
   event(event: ServiceEvent): void;
 }
+
+const LOADING_MS = 2000;
 
 type Defer = (cleanUp: () => unknown) => void;
 
@@ -72,18 +75,30 @@ function notifySystemd(defer: Defer): void {
   defer(() => clearInterval(timer));
 }
 
+/** Waits for a model that is quick to load. One that has to be learned, as after an upgrade, is left to finish later. */
+async function startLearning(ear: Pinna, log: Log, signal: AbortSignal): Promise<void> {
+  const learned = ear.knowledge.refresh({ signal });
+  // A later failure is met again, and reported, when the station follows the store.
+  if (await Promise.race([learned, sleep(LOADING_MS, "slow", { ref: false })]))
+    log.note("Learning the taught sounds; until that is done, every sound is unknown");
+}
+
 /** Runs until the signal aborts. */
 export async function serve(settings: Settings, log: Log, signal: AbortSignal): Promise<void> {
   const { store, board, threads, model, sensitivity, host, port } = settings;
   const ear = await Pinna.open({ store, board, threads, model, sensitivity, onWarning: log.warn });
   if (sensitivity === undefined) restoreSensitivity(ear);
-  const [station, hooks] = [new Station(ear, settings.name), new Hooks(settings.on, log.warn)];
+  const [station, hooks] = [
+    new Station(ear, settings.name),
+    new Hooks(settings.on, settings["hook-timeout"], log.warn),
+  ];
   const cleanUps: (() => unknown)[] = [() => ear.close(), () => hooks.stop()];
   const defer: Defer = (cleanUp) => cleanUps.push(cleanUp);
   try {
     let broker: Broker | undefined;
     const api = routesOf(station, () => ({
       ...station.status(),
+      learning: ear.knowledge.progress,
       mqtt: broker && (broker.client.connected ? "connected" : "disconnected"),
     }));
     await serveStore(ear.store.folder, api, defer).catch((error) => {
@@ -101,12 +116,12 @@ export async function serve(settings: Settings, log: Log, signal: AbortSignal): 
     });
     defer(closing(server));
     notifySystemd(defer);
-    await ear.knowledge.refresh({ signal });
-    for (const label of hooks.labels.filter((each) => !ear.knowledge.learned.labels.includes(each)))
+    await startLearning(ear, log, signal);
+    for (const label of hooks.untaught(ear.sounds().map((sound) => sound.label)))
       log.warn(`a command waits for "${label}", which is not taught yet`);
     if (settings.mqtt) broker = await joinBroker(settings, station, log, defer);
     station.on("event", (event) => {
-      if (event.type === "sound") hooks.fire(event);
+      if (event.type === "sound") hooks.fire(event, ear.knowledge.learned.labels);
       log.event(event);
     });
     const shown = host === "0.0.0.0" || host === "::" ? `${settings.name}.local` : isIPv6(host) ? `[${host}]` : host;

@@ -53,6 +53,7 @@ export const SETTINGS = {
   ),
   "allow-host": listOf(v.string()),
   on: listOf(v.pipe(v.string(), v.regex(/^[^=]*\S[^=]*=.*\S/s, "give LABEL=COMMAND"))),
+  "hook-timeout": v.optional(numeric(numberWithin(0, 86_400)), 60),
   mqtt: v.optional(
     v.pipe(
       v.string(),

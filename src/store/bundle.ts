@@ -1,45 +1,56 @@
 // A store's sounds as one tar file: manifest.json, then clips/SOUND/CLIP.wav.
 import { createReadStream } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { extract, pack } from "tar-stream";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
 import { LIMITS, requireFileWithin } from "../limits.ts";
-import { clipId, damagedClips } from "./edits.ts";
+import { counted } from "../text.ts";
+import { clipId } from "./clip-id.ts";
 import { replaceFile } from "./files.ts";
-import { amended, liveClips, type Manifest, parseManifest, withinLimits } from "./manifest.ts";
+import { manifestJson, parseManifest } from "./format.ts";
+import { liveClips, liveSounds, type Manifest, ownersOf, soundNamed, withinLimits } from "./manifest.ts";
+import { type Destination, Placement } from "./placement.ts";
+import { readIntact } from "./recordings.ts";
 import type { Edit, Store } from "./store.ts";
 
 const MANIFEST = "manifest.json";
 
-/** Writes the clips of `manifest`, which is the store's or a part of it, but for damaged ones. Returns their number. */
-export async function writeBundle(
-  store: Store,
-  manifest: Manifest,
-  path: string,
-  warn: (message: string) => void,
-): Promise<number> {
-  const damaged = damagedClips(store, manifest);
-  for (const { id } of damaged) warn(`the example ${id} is missing or altered, so it was left out`);
-  const clips = liveClips(manifest).filter((clip) => !damaged.includes(clip));
+/** Writes all of the store's clips, or all of these sounds', or else leaves the file as it was. Returns their number. */
+export async function writeBundle(store: Store, path: string, labels?: string[]): Promise<number> {
+  const [manifest, find] = [store.read(), store.recordings.finder()];
+  const wanted = labels && new Set(labels.flatMap((label) => soundNamed(manifest, label).clips));
+  const clips = liveClips(manifest).filter(({ id }) => wanted?.has(id) ?? true);
+  if (clips.length === 0) throw new PinnaError("nothing-taught", `${store.folder} holds nothing to export`);
   const archive = pack();
   const add = (name: string, bytes: Buffer): Promise<void> =>
     new Promise((resolve, reject) => archive.entry({ name }, bytes, (error) => (error ? reject(error) : resolve())));
   const fill = async (): Promise<void> => {
-    const sounds = manifest.sounds.filter(({ id }) => clips.some(({ sound }) => sound === id));
-    await add(MANIFEST, Buffer.from(JSON.stringify({ ...manifest, sounds, clips }, null, 1)));
-    for (const { sound, id } of clips)
-      await add(`clips/${sound}/${id}.wav`, await readFile(store.clipPath(sound as string, id)));
-    archive.finalize();
+    await add(MANIFEST, Buffer.from(manifestJson({ sounds: liveSounds({ ...manifest, clips }), clips }, 1)));
+    let lacking = 0;
+    for (const { sound, id } of clips) {
+      const wav = await find(id);
+      if (wav) await add(`clips/${sound}/${id}.wav`, wav);
+      else lacking++;
+    }
+    if (lacking === 0) return;
+    throw new PinnaError(
+      "bad-store",
+      `${path} was not written: the store has lost or damaged ${counted(lacking, "example")}; "pinna doctor" says how to mend that`,
+    );
   };
-  const filled = fill().catch((error) => archive.destroy(error));
-  await replaceFile(path, archive as AsyncIterable<Uint8Array>)
+  async function* whole(): AsyncGenerator<Uint8Array> {
+    const filled = fill().finally(() => archive.finalize());
+    filled.catch(() => {}); // awaited below
+    yield* archive as AsyncIterable<Uint8Array>;
+    await filled;
+  }
+  await replaceFile(path, whole())
     .catch((error) => {
+      if (error instanceof PinnaError) throw error;
       const cause = codeOf(error) === "ENOENT" ? "its folder does not exist" : messageOf(error).split(",")[0];
       throw new PinnaError("invalid-argument", `${path} cannot be written: ${cause}`);
     })
     .finally(() => archive.destroy());
-  await filled;
   return clips.length;
 }
 
@@ -66,62 +77,54 @@ async function* entriesOf(path: string): AsyncGenerator<{ name: string; bytes: B
   }
 }
 
-/** An ignored clip has none. */
-function labelsOfClips(manifest: Manifest): Map<string, string | undefined> {
-  const labels = new Map(manifest.sounds.map(({ id, label }) => [id, label]));
-  return new Map(liveClips(manifest).map(({ id, sound }) => [id, labels.get(sound as string)]));
+function destinationsOf(manifest: Manifest): Map<string, Destination> {
+  const sounds = new Map(manifest.sounds.map((sound) => [sound.id, sound]));
+  return new Map(liveClips(manifest).map(({ id, sound }) => [id, sounds.get(sound) ?? null]));
 }
 
 /**
- * Adds the clips of a bundle that the store lacks, forgotten ones too. It removes and renames nothing.
- * `check` throws if a clip is not fit to learn from.
+ * Adds the clips of a bundle that the store lacks: new, forgotten, missing and damaged ones. It removes and renames
+ * nothing. `check` throws if a clip is not fit to learn from.
  */
 export function importing(
+  store: Store,
   path: string,
   check: (wav: Uint8Array) => Promise<unknown>,
   onAdded: (clips: number) => void,
   warn: (message: string) => void,
 ): Edit {
   return async (manifest, keep) => {
-    const held = new Set(liveClips(manifest).map(({ id }) => id));
-    const missing = new Map<string, string>();
-    let theirs: Manifest | undefined;
+    const [placement, owners] = [new Placement(manifest), ownersOf(manifest)];
+    let awaited: Map<string, Destination> | undefined;
+    let [added, elsewhere] = [0, 0];
     for await (const { name, bytes } of entriesOf(path)) {
-      if (!theirs) {
+      if (!awaited) {
         if (name !== MANIFEST) break;
-        theirs = withinLimits(parseManifest(bytes, path));
-        for (const { id, sound } of liveClips(theirs)) if (!held.has(id)) missing.set(id, sound as string);
+        awaited = destinationsOf(withinLimits(parseManifest(bytes, path)));
         continue;
       }
       const id = clipId(bytes);
-      const sound = missing.get(id);
-      if (sound === undefined) continue;
+      const destination = awaited.get(id);
+      if (destination === undefined) continue;
+      awaited.delete(id);
+      const sound = owners.has(id) ? placement.repeat(id) : placement.place(id, destination);
+      if (owners.has(id) && placement.labelOf(id) !== (destination?.label ?? null)) elsewhere++;
+      if (owners.has(id) && (await readIntact(store.clipPath(sound, id), id))) continue;
       await check(bytes).catch((error) => {
         throw new PinnaError("bad-audio", `${path} holds a bad clip, ${id}: ${messageOf(error)}`);
       });
       await keep(sound, id, bytes);
-      held.add(id);
+      added++;
     }
-    if (!theirs)
+    if (!awaited)
       throw new PinnaError("invalid-argument", `${path} is not a Pinna export: it does not begin with ${MANIFEST}`);
-    const lost = [...missing.keys()].filter((id) => !held.has(id));
-    if (lost.length > 0)
+    if (awaited.size > 0)
       throw new PinnaError(
         "invalid-argument",
-        `${path} is damaged: ${lost.length} of its clips are missing or altered`,
+        `${path} is damaged: ${awaited.size} of its clips are missing or altered`,
       );
-    const [here, there] = [manifest, theirs].map(labelsOfClips);
-    const moved = [...there].filter(([id, label]) => here.has(id) && here.get(id) !== label).length;
-    if (moved > 0) warn(`${moved} of its examples are already here under another label, and stay there`);
-    onAdded(missing.size);
-    if (missing.size === 0) return manifest;
-    const kept = new Set(liveClips(manifest).map(({ sound }) => sound));
-    const needed = new Set(missing.values());
-    const sounds = theirs.sounds.filter(({ id }) => needed.has(id) && !kept.has(id));
-    return amended(
-      manifest,
-      sounds,
-      [...missing].map(([id, sound]) => ({ id, sound })),
-    );
+    if (elsewhere > 0) warn(`${elsewhere} of its examples are already here under another label, and stay there`);
+    onAdded(added);
+    return placement.manifest;
   };
 }

@@ -50,6 +50,12 @@ export class ModelCache {
     }
   }
 
+  /** Half-written files first, as they are of no use. */
+  async files(): Promise<string[]> {
+    const paths = (await readdir(this.#folder).catch(() => [])).map((name) => join(this.#folder, name));
+    return paths.sort((a, b) => Number(b.endsWith(".tmp")) - Number(a.endsWith(".tmp")));
+  }
+
   #read(path: string): { key: string; value: unknown } | undefined {
     try {
       const bytes = readFileSync(path);

@@ -3,11 +3,18 @@ import { type FileHandle, mkdir, open, rename, rm, writeFile } from "node:fs/pro
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { native } from "../engine/load.ts";
-import { PinnaError } from "../errors.ts";
+import { codeOf, PinnaError } from "../errors.ts";
 
 const LOCK_POLL_MS = 25;
 const LOCK_PATIENCE_MS = 300_000;
 let drafts = 0;
+
+/** The name of a file that is being written, or whose writer died. */
+export const DRAFT = /\.\d+-\d+\.tmp$/;
+
+export function isFull(error: unknown): boolean {
+  return codeOf(error) === "ENOSPC" || codeOf(error) === "EDQUOT";
+}
 
 async function flushFolder(path: string): Promise<void> {
   // Windows, where `pinna card` runs too, cannot flush a folder.
@@ -36,6 +43,14 @@ export async function replaceFile(path: string, data: Parameters<typeof writeFil
   await flushFolder(dirname(path));
 }
 
+/** Moves each file or folder, as [from, to]. The new names are on the disk when this returns. */
+export async function moveAll(moves: [string, string][]): Promise<void> {
+  const folders = new Set(moves.map(([, to]) => dirname(to)));
+  for (const folder of folders) await makeFolder(folder);
+  for (const [from, to] of moves) await rename(from, to);
+  for (const folder of folders) await flushFolder(folder);
+}
+
 /** Takes the lock for as long as the returned file stays open, or gives nothing if another process holds it. */
 export async function holdLock(path: string): Promise<FileHandle | undefined> {
   const file = await open(path, "a");
@@ -51,10 +66,11 @@ export async function withLock<Result>(
   { signal, onWait }: { signal?: AbortSignal; onWait(): void },
 ): Promise<Result> {
   for (let waited = 0; waited < LOCK_PATIENCE_MS; waited += LOCK_POLL_MS) {
+    signal?.throwIfAborted();
     const lock = await holdLock(path);
     if (lock) return work().finally(() => lock.close());
     if (waited === 1000) onWait();
-    await sleep(LOCK_POLL_MS, undefined, { signal });
+    await sleep(LOCK_POLL_MS);
   }
   throw new PinnaError("store-locked", `another process has been writing to ${dirname(path)} for five minutes`);
 }

@@ -21,3 +21,24 @@ export function cleanLabel(text: string): string {
 export function isCleanLabel(text: string): boolean {
   return text === text.normalize("NFC").trim() && faultOf(text) === undefined;
 }
+
+/** The same for labels that differ only in case, spacing or characters that cannot be seen. */
+export function labelKey(label: string): string {
+  const visible = label.replace(/\p{Default_Ignorable_Code_Point}/gu, "");
+  return visible.replace(/\s+/g, " ").trim().toUpperCase().toLowerCase().normalize("NFC");
+}
+
+/** Refuses a new sound's label if nothing of it can be seen. */
+export function requireVisible(label: string): void {
+  if (labelKey(label) === "") throw new PinnaError("invalid-argument", "the label holds only invisible characters");
+}
+
+/** The label that `typed` means, if any. An exact match wins. */
+export function labelAmong(labels: Iterable<string>, typed: string): string | undefined {
+  const all = new Set(labels);
+  if (all.has(typed)) return typed;
+  const key = labelKey(typed);
+  const [first, second] = [...all].filter((label) => labelKey(label) === key);
+  if (second === undefined) return first;
+  throw new PinnaError("invalid-argument", `"${typed}" could mean "${first}" or "${second}"; type one of them exactly`);
+}

@@ -1,11 +1,8 @@
-// What a store holds, as plain data, and every change to it. docs/store.md describes the format.
-import * as v from "valibot";
+// What a store holds, as plain data, and how two copies merge. docs/store.md describes the format.
 import { PinnaError } from "../errors.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
-import { checked, checkedJson, wholeNumber } from "../schema.ts";
-import { isCleanLabel } from "./label.ts";
+import { labelAmong } from "./label.ts";
 
-export const FORMAT = 1;
 /** In place of a sound's id, for a clip that must never be given a name. */
 export const IGNORED = "ignored";
 
@@ -14,19 +11,40 @@ export interface SoundRecord {
   id: string;
   label: string;
   revision: number;
+  /** The id of the sound that a rename gave this label. Sounds that were renamed apart never become one. */
+  renamed?: string;
+  /** Format 1 let labels differ by case or invisible characters alone. Such sounds stay apart. */
+  twin?: true;
 }
 
-/** `sound` is a sound's id, IGNORED, or null once the clip has been forgotten. */
+/**
+ * One teaching of a clip; `tag` tells it from other teachings of the same audio. `sound` is a sound's id, IGNORED, or
+ * null once forgotten. So forgetting cancels only the teachings that the robot knew of.
+ */
 export interface ClipRecord {
   id: string;
+  tag: string;
   sound: string | null;
   revision: number;
 }
 
-export interface Manifest {
-  format: typeof FORMAT;
+export type LiveClip = ClipRecord & { sound: string };
+
+/** The part of a manifest that travels, in an export or through a swarm. */
+export interface Records {
   sounds: SoundRecord[];
   clips: ClipRecord[];
+}
+
+/** What one change replaced: where its clips were (null for nowhere), and the labels that it touched. */
+export interface Step {
+  sounds: SoundRecord[];
+  clips: Pick<ClipRecord, "id" | "sound">[];
+}
+
+export interface Manifest extends Records {
+  /** Oldest first. */
+  history: Step[];
 }
 
 /** A sound as users see it. Records that two robots made under one label count as one sound. */
@@ -36,144 +54,89 @@ export interface TaughtSound {
   clips: string[];
 }
 
-export const EMPTY: Manifest = { format: FORMAT, sounds: [], clips: [] };
+export const EMPTY: Manifest = { sounds: [], clips: [], history: [] };
 export const ID = /^[0-9a-f]{24}$/;
 
-const Id = v.pipe(v.string(), v.regex(ID));
-const Revision = wholeNumber(0, 2 ** 48);
-const distinct = (records: { id: string }[]): boolean => new Set(records.map(({ id }) => id)).size === records.length;
-
-export const ManifestSchema: v.GenericSchema<unknown, Manifest> = v.pipe(
-  v.object({
-    format: v.literal(FORMAT),
-    sounds: v.array(
-      v.object({ id: Id, label: v.pipe(v.string(), v.check(isCleanLabel, "not a valid label")), revision: Revision }),
-    ),
-    clips: v.array(v.object({ id: Id, sound: v.union([Id, v.literal(IGNORED), v.null()]), revision: Revision })),
-  }),
-  v.check(({ sounds, clips }) => distinct(sounds) && distinct(clips), "an id occurs twice"),
-  v.check(({ sounds, clips }) => {
-    const owners = new Set([null, IGNORED, ...sounds.map(({ id }) => id)]);
-    return clips.every(({ sound }) => owners.has(sound));
-  }, "a clip belongs to no sound"),
-);
-
-/** Throws "unsupported" for a later format, and "bad-store" for anything else that is wrong. */
-export function parseManifest(bytes: Uint8Array, source: string): Manifest {
-  const value = checkedJson(v.looseObject({ format: v.number() }), bytes, source, "bad-store");
-  if (value.format > FORMAT) {
-    throw new PinnaError(
-      "unsupported",
-      `${source} was written by a newer Pinna (format ${value.format}; this one reads ${FORMAT}). Upgrade Pinna to open it.`,
-    );
-  }
-  return checked(ManifestSchema, value, source, "bad-store");
+/** One record for each clip that is held. Of several teachings, the latest says where it belongs. */
+export function liveClips({ clips }: Records): LiveClip[] {
+  const byId = new Map<string, ClipRecord>();
+  for (const clip of clips)
+    if (clip.sound !== null && clip.revision >= (byId.get(clip.id)?.revision ?? 0)) byId.set(clip.id, clip);
+  return [...byId.values()] as LiveClip[];
 }
 
-export function clipsOf(manifest: Manifest, sound: string): string[] {
-  return manifest.clips.filter((clip) => clip.sound === sound).map(({ id }) => id);
+/** Each clip's sound, by their ids. */
+export function ownersOf(records: Records): Map<string, string> {
+  return new Map(liveClips(records).map(({ id, sound }) => [id, sound]));
 }
 
-export function liveClips(manifest: Manifest): ClipRecord[] {
-  return manifest.clips.filter(({ sound }) => sound !== null);
+/** The records of the sounds that hold a clip. */
+export function liveSounds(records: Records): SoundRecord[] {
+  const owners = new Set(ownersOf(records).values());
+  return records.sounds.filter(({ id }) => owners.has(id));
 }
 
-export function soundsOf(manifest: Manifest): TaughtSound[] {
+export function clipsOf(records: Records, sound: string): string[] {
+  return liveClips(records).flatMap((clip) => (clip.sound === sound ? [clip.id] : []));
+}
+
+export function soundsOf(records: Records): TaughtSound[] {
   const byLabel = new Map<string, TaughtSound>();
-  const byId = new Map<string | null, TaughtSound>();
-  const owners = new Set(manifest.clips.map(({ sound }) => sound));
-  for (const { id, label } of manifest.sounds.filter(({ id }) => owners.has(id))) {
+  const byId = new Map<string, TaughtSound>();
+  for (const { id, label } of liveSounds(records)) {
     const sound = byLabel.get(label) ?? { id, label, clips: [] };
     byLabel.set(label, sound);
     byId.set(id, sound);
   }
-  for (const clip of manifest.clips) byId.get(clip.sound)?.clips.push(clip.id);
+  for (const clip of liveClips(records)) byId.get(clip.sound)?.clips.push(clip.id);
   return [...byLabel.values()].sort((a, b) => (a.label < b.label ? -1 : 1));
 }
 
-export function soundNamed(manifest: Manifest, label: string): TaughtSound {
-  const sound = soundsOf(manifest).find((each) => each.label === label);
-  if (!sound) throw new PinnaError("no-such-sound", `no sound is named "${label}"`);
-  return sound;
+export function soundNamed(records: Records, typed: string): TaughtSound {
+  const sounds = new Map(soundsOf(records).map((sound) => [sound.label, sound]));
+  const label = labelAmong(sounds.keys(), typed);
+  if (label === undefined) throw new PinnaError("no-such-sound", `no sound is named "${typed}"`);
+  return sounds.get(label) as TaughtSound;
 }
 
-function latest<Record extends { id: string; revision: number }>(records: Record[]): Record[] {
-  const byId = new Map<string, Record>();
+/** The one id that begins like this. */
+export function idAmong(ids: string[], start: string, what = "example"): string {
+  const found = new Set(ids.filter((id) => start.length >= 4 && id.startsWith(start)));
+  if (found.size === 1) return [...found][0];
+  throw new PinnaError("no-such-sound", `${found.size === 0 ? "no" : "more than one"} ${what} has the id "${start}"`);
+}
+
+export function clipNamed(records: Records, start: string): LiveClip {
+  const clips = new Map(liveClips(records).map((clip) => [clip.id, clip]));
+  return clips.get(idAmong([...clips.keys()], start)) as LiveClip;
+}
+
+function latest<Record extends { id: string; tag?: string; revision: number }>(records: Record[]): Record[] {
+  const byKey = new Map<string, Record>();
   for (const record of records) {
-    const held = byId.get(record.id);
-    // Equal revisions are settled by content, so that every robot chooses alike.
+    const key = record.id + (record.tag ?? "");
+    const held = byKey.get(key);
+    // Equal revisions are settled by content, so that every robot chooses alike. A null sorts after any id.
     const later =
       !held ||
       record.revision > held.revision ||
-      (record.revision === held.revision && JSON.stringify(record) > JSON.stringify(held));
-    if (later) byId.set(record.id, record);
+      (record.revision === held.revision && record !== held && JSON.stringify(record) > JSON.stringify(held));
+    if (later) byKey.set(key, record);
   }
-  return [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  return [...byKey.keys()].sort().map((key) => byKey.get(key) as Record);
 }
 
-/** The latest word on every sound and clip. The order and grouping of merges do not matter. */
-export function merged(a: Manifest, b: Pick<Manifest, "sounds" | "clips">): Manifest {
-  return { format: FORMAT, sounds: latest([...a.sounds, ...b.sounds]), clips: latest([...a.clips, ...b.clips]) };
+/** `a` with the latest word on every sound and teaching. The order and grouping of merges do not matter. */
+export function merged<Held extends Records>(a: Held, { sounds = [], clips = [] }: Partial<Records>): Held {
+  return { ...a, sounds: latest([...a.sounds, ...sounds]), clips: latest([...a.clips, ...clips]) };
 }
 
-export function withinLimits(manifest: Manifest): Manifest {
-  requireAtMost(soundsOf(manifest).length, LIMITS.sounds, "sounds in a store");
-  requireAtMost(liveClips(manifest).length, LIMITS.examples, "examples in a store");
-  return manifest;
+export function nextRevision({ sounds, clips }: Records): number {
+  return 1 + [...sounds, ...clips].reduce((most, { revision }) => Math.max(most, revision), 0);
 }
 
-/** The manifest with these records written over it as the latest. */
-export function amended(
-  manifest: Manifest,
-  sounds: Omit<SoundRecord, "revision">[],
-  clips: Omit<ClipRecord, "revision">[],
-): Manifest {
-  const revision =
-    1 + [...manifest.sounds, ...manifest.clips].reduce((most, record) => Math.max(most, record.revision), 0);
-  return merged(manifest, {
-    sounds: sounds.map(({ id, label }) => ({ id, label, revision })),
-    clips: clips.map(({ id, sound }) => ({ id, sound, revision })),
-  });
-}
-
-export function renamed(manifest: Manifest, from: string, to: string, merge: boolean): Manifest {
-  soundNamed(manifest, from);
-  if (!merge && from !== to && soundsOf(manifest).some(({ label }) => label === to)) {
-    throw new PinnaError(
-      "invalid-argument",
-      `a sound is already named "${to}"; "pinna rename --merge" makes the two one`,
-    );
-  }
-  // The record of a sound that was forgotten under this label must not follow, or its clips would come back as this one's.
-  const owners = new Set(manifest.clips.map(({ sound }) => sound));
-  const records = manifest.sounds.filter(({ id, label }) => label === from && owners.has(id));
-  return amended(
-    manifest,
-    records.map(({ id }) => ({ id, label: to })),
-    [],
-  );
-}
-
-export function withoutClips(manifest: Manifest, ids: string[]): Manifest {
-  return amended(
-    manifest,
-    [],
-    ids.map((id) => ({ id, sound: null })),
-  );
-}
-
-/** The one clip whose id begins like this. */
-export function clipNamed(manifest: Manifest, start: string): ClipRecord {
-  const found = liveClips(manifest).filter(({ id }) => start.length >= 4 && id.startsWith(start));
-  if (found.length !== 1)
-    throw new PinnaError(
-      "no-such-sound",
-      `${found.length === 0 ? "no" : "more than one"} example has the id "${start}"`,
-    );
-  return found[0];
-}
-
-export function onlySounds(manifest: Manifest, labels: string[]): Manifest {
-  const wanted = new Set(labels.flatMap((label) => soundNamed(manifest, label).clips));
-  return { ...manifest, clips: manifest.clips.filter(({ id }) => wanted.has(id)) };
+export function withinLimits<Held extends Records>(records: Held): Held {
+  requireAtMost(soundsOf(records).length, LIMITS.sounds, "sounds in a store");
+  requireAtMost(liveClips(records).length, LIMITS.examples, "examples in a store");
+  return records;
 }

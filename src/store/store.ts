@@ -1,33 +1,36 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { readdir, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { mapConcurrently } from "../engine/training.ts";
+import { dirname, join, resolve } from "node:path";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
+import { counted } from "../text.ts";
 import { ModelCache } from "./cache.ts";
-import { makeFolder, replaceFile, withLock } from "./files.ts";
-import { isCleanLabel } from "./label.ts";
-import { amended, EMPTY, ID, IGNORED, liveClips, type Manifest, parseManifest, withinLimits } from "./manifest.ts";
+import { DRAFT, isFull, makeFolder, replaceFile, withLock } from "./files.ts";
+import { manifestJson, parseManifest } from "./format.ts";
+import { withStep } from "./history.ts";
+import { idAmong, type Manifest, ownersOf, withinLimits } from "./manifest.ts";
+import { MOST_WRITES, Recordings, readIntact } from "./recordings.ts";
+import { eraseTrashed, expireTrash, type TrashedSound, trashOf } from "./trash.ts";
 
 export function defaultStore(): string {
   return process.env.PINNA_STORE || join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "pinna");
 }
 
-/** Gives a change's new manifest. It may call `keep` first, for each clip that the manifest will name. */
-export type Edit = (
-  manifest: Manifest,
-  keep: (sound: string, id: string, wav: Uint8Array) => Promise<void>,
-) => Promise<Manifest>;
+/** Writes a clip under the sound that is to hold it. */
+export type Keep = (sound: string, id: string, wav: Uint8Array) => Promise<void>;
 
-const LABEL_FILE = "label.txt";
-const MOST_WRITES = 8;
+/**
+ * Gives a change's new manifest. It may call `keep` first, for each clip that the manifest will name.
+ * The change is added to the history, unless the edit has changed the history itself.
+ */
+export type Edit = (manifest: Manifest, keep: Keep) => Promise<Manifest>;
 
 /** A folder of clips and the manifest that names them. Any number of processes may read it while one writes. */
 export class Store {
   readonly folder: string;
   readonly cache: ModelCache;
+  readonly recordings: Recordings;
   readonly #manifestPath: string;
-  readonly #clips: string;
   readonly #warn: (message: string) => void;
   #held?: { stamp: string; manifest: Manifest; damaged: boolean };
 
@@ -35,12 +38,20 @@ export class Store {
     this.folder = resolve(folder);
     this.cache = new ModelCache(join(this.folder, "models"), warn);
     this.#manifestPath = join(this.folder, "manifest.json");
-    this.#clips = join(this.folder, "clips");
+    this.recordings = new Recordings(this.folder);
     this.#warn = warn;
   }
 
   clipPath(sound: string, id: string): string {
-    return join(this.#clips, sound, `${id}.wav`);
+    return this.recordings.pathOf(sound, id);
+  }
+
+  /** A clip's file. Throws if it is missing or altered. */
+  async clipBytes(sound: string, id: string): Promise<Buffer> {
+    const path = this.clipPath(sound, id);
+    const wav = await readIntact(path, id);
+    if (!wav) throw new PinnaError("bad-store", `${path} ${existsSync(path) ? "is damaged" : "does not exist"}`);
+    return wav;
   }
 
   /** What the store holds now. It is the same object until the store changes. */
@@ -51,16 +62,35 @@ export class Store {
     return this.#held.manifest;
   }
 
+  /** What was forgotten and can still come back, newest first. */
+  trash(): TrashedSound[] {
+    return trashOf(this.recordings, this.read());
+  }
+
   /**
-   * Applies an edit whole or not at all. Clips reach the disk first, then the manifest that names them, and only
-   * then is anything removed. `prepare` sees the new manifest before it is written, and may still refuse it.
+   * Applies an edit whole or not at all. Clips reach the disk first, then the manifest that names them, and only then
+   * does anything go to the trash. `prepare` sees the new manifest before it is written, and may still refuse it.
    */
-  async change(edit: Edit, prepare: (manifest: Manifest) => Promise<void>, signal?: AbortSignal): Promise<Manifest> {
+  change(edit: Edit, prepare: (manifest: Manifest) => Promise<void>, signal?: AbortSignal): Promise<Manifest> {
+    return this.#locked(() => this.#commit(edit, prepare, signal), signal);
+  }
+
+  /** Deletes examples in the trash for good, each given by its id or the start of it. */
+  erase(starts: string[]): Promise<void> {
+    return this.#locked(async () => {
+      const trashed = this.trash().flatMap(({ clips }) => clips);
+      const ids = starts.map((start) => idAmong(trashed, start, "example in the trash"));
+      await eraseTrashed(this.recordings, this.read(), ids);
+      await this.recordings.sweep(this.read());
+    });
+  }
+
+  async #locked<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     const onWait = (): void => this.#warn(`waiting for another process to finish writing to ${this.folder}`);
     try {
       this.read();
       await makeFolder(this.folder, 0o700);
-      return await withLock(join(this.folder, "lock"), () => this.#commit(edit, prepare, signal), { signal, onWait });
+      return await withLock(join(this.folder, "lock"), work, { signal, onWait });
     } catch (error) {
       throw this.#explain(error);
     }
@@ -72,11 +102,14 @@ export class Store {
     // A manifest always comes before the first clip, so clips without one can only mean that it was lost.
     if (this.#isDamaged()) await rename(this.#manifestPath, `${this.#manifestPath}.damaged`);
     if (!existsSync(this.#manifestPath)) await this.#write(before);
+    await this.#tidy(() => this.#rescue(before));
     // Clips are flushed while the next ones are read.
-    const writes: Promise<void>[] = [];
-    const keep = async (sound: string, id: string, wav: Uint8Array): Promise<void> => {
-      await makeFolder(join(this.#clips, sound));
-      const write = replaceFile(this.clipPath(sound, id), wav);
+    const [writes, created]: [Promise<void>[], [string, string][]] = [[], []];
+    const keep: Keep = async (sound, id, wav) => {
+      const path = this.clipPath(sound, id);
+      if (!existsSync(path)) created.push([sound, id]);
+      await makeFolder(dirname(path));
+      const write = replaceFile(path, wav);
       write.catch(() => {}); // awaited below
       await writes[writes.push(write) - MOST_WRITES];
     };
@@ -85,13 +118,20 @@ export class Store {
       await Promise.all(writes);
       await prepare(after);
       signal?.throwIfAborted();
-      if (after !== before) await this.#write(after);
+      await this.#write(after.history === before.history ? withStep(before, after) : after);
+      await this.#tidy(async () => {
+        await this.recordings.arrange(after);
+        await expireTrash(this.recordings, after);
+      });
       return this.read();
-    } finally {
+    } catch (error) {
       await Promise.allSettled(writes);
-      await this.#tidy(this.read()).catch((error) =>
-        this.#warn(`${this.folder} could not be tidied: ${messageOf(error)}`),
-      );
+      const owners = ownersOf(this.read());
+      for (const [sound, id] of created)
+        if (owners.get(id) !== sound) await rm(this.clipPath(sound, id), { force: true });
+      throw error;
+    } finally {
+      await this.#tidy(() => this.#sweep(this.read()));
     }
   }
 
@@ -99,39 +139,40 @@ export class Store {
     return this.#held?.damaged ?? false;
   }
 
-  #write(manifest: Manifest): Promise<void> {
-    return replaceFile(this.#manifestPath, `${JSON.stringify(manifest, null, 1)}\n`);
-  }
-
-  /** Removes Pinna's own files that the manifest does not name, and notes each sound's label beside its clips. */
-  async #tidy(manifest: Manifest): Promise<void> {
-    const live = liveClips(manifest);
-    const wanted = new Set(live.map(({ sound, id }) => this.clipPath(sound as string, id)));
-    const labels = new Map(manifest.sounds.map(({ id, label }) => [id, `${label}\n`]));
-    await mapConcurrently(this.#soundFolders(), MOST_WRITES, async (sound) => {
-      const folder = join(this.#clips, sound);
-      const names = await readdir(folder);
-      const ours = (name: string): boolean =>
-        ID.test(name.slice(0, 24)) || (name.startsWith(LABEL_FILE) && name !== LABEL_FILE);
-      const stale = names.filter((name) => ours(name) && !wanted.has(join(folder, name)));
-      for (const name of stale) await rm(join(folder, name));
-      const label = labels.get(sound);
-      if (names.every((name) => name === LABEL_FILE || stale.includes(name))) await rm(folder, { recursive: true });
-      else if (label && `${this.#labelIn(sound)}\n` !== label) await replaceFile(join(folder, LABEL_FILE), label);
-    });
-    for (const name of await readdir(this.folder)) {
-      if (/^manifest\.json\.\d+-\d+\.tmp$/.test(name)) await rm(join(this.folder, name));
+  /** On a full disk it makes room, by deleting files that can be made again. */
+  async #write(manifest: Manifest): Promise<void> {
+    const text = `${manifestJson(manifest, 1)}\n`;
+    let spare: string[] | undefined;
+    for (let count = 1; ; count *= 2) {
+      try {
+        return await replaceFile(this.#manifestPath, text);
+      } catch (error) {
+        spare ??= [...(await this.cache.files()), ...this.recordings.labelFiles(manifest)];
+        if (!isFull(error) || spare.length === 0) throw error;
+        for (const path of spare.splice(0, count)) await rm(path, { force: true });
+      }
     }
-    await this.cache.prune(new Set(live.map(({ id }) => id)));
   }
 
-  #soundFolders(): string[] {
-    return existsSync(this.#clips) ? readdirSync(this.#clips).filter((name) => ID.test(name) || name === IGNORED) : [];
+  /** What is left untidy loses nothing, so it never fails a change. */
+  #tidy(work: () => Promise<void>): Promise<void> {
+    return work().catch((error) => this.#warn(`${this.folder} could not be tidied: ${messageOf(error)}`));
   }
 
-  #labelIn(sound: string): string {
-    const path = join(this.#clips, sound, LABEL_FILE);
-    return existsSync(path) ? readFileSync(path, "utf8").trim() : "";
+  /** A crash, or a manifest from a backup, leaves clips that are not where the manifest says. */
+  async #rescue(manifest: Manifest): Promise<void> {
+    const { length } = await this.recordings.arrange(manifest);
+    if (length > 0)
+      this.#warn(
+        `${counted(length, "recording")} that the manifest does not name went to the trash; see "pinna restore"`,
+      );
+  }
+
+  async #sweep(manifest: Manifest): Promise<void> {
+    await this.cache.prune(new Set(ownersOf(manifest).keys()));
+    for (const name of await readdir(this.folder))
+      if (name.startsWith("manifest.json") && DRAFT.test(name)) await rm(join(this.folder, name));
+    await this.recordings.sweep(manifest);
   }
 
   #load(exists: boolean): { manifest: Manifest; damaged: boolean } {
@@ -142,7 +183,7 @@ export class Store {
         return { manifest: parseManifest(bytes, this.#manifestPath), damaged: false };
       } catch (error) {
         // Without Pinna's lock file or clips beside it, this is some other program's manifest.json.
-        const ours = existsSync(join(this.folder, "lock")) || this.#soundFolders().length > 0;
+        const ours = existsSync(join(this.folder, "lock")) || this.recordings.shelves().length > 0;
         if (!ours)
           throw new PinnaError(
             codeOf(error) === "unsupported" ? "unsupported" : "bad-store",
@@ -152,25 +193,9 @@ export class Store {
         fault = messageOf(error);
       }
     }
-    const manifest = this.#recover();
+    const manifest = this.recordings.recover();
     if (exists || manifest.clips.length > 0) this.#warn(`${fault}; the list of sounds was rebuilt from the clips`);
     return { manifest, damaged: exists };
-  }
-
-  #recover(): Manifest {
-    const folders = this.#soundFolders();
-    const sounds = folders
-      .filter((id) => id !== IGNORED)
-      .map((id) => ({
-        id,
-        label: isCleanLabel(this.#labelIn(id)) ? this.#labelIn(id) : `recovered ${id.slice(0, 6)}`,
-      }));
-    const clips = folders.flatMap((sound) =>
-      readdirSync(join(this.#clips, sound)).flatMap((name) =>
-        name.endsWith(".wav") && ID.test(name.slice(0, -4)) ? [{ id: name.slice(0, -4), sound }] : [],
-      ),
-    );
-    return amended(EMPTY, sounds, clips);
   }
 
   #explained<Result>(work: () => Result): Result {

@@ -179,7 +179,7 @@ test("the command line, hooks and the Python client work beside a running servic
   const children = execFileSync("pgrep", ["-P", String(service.child.pid)], { encoding: "utf8" })
     .trim()
     .split("\n");
-  assert.equal([children.length, await service.stop()], [2, 0]);
+  assert.equal([children.length, await service.stop()], [3, 0]);
   await until(
     () => !/^[^Z]/m.test(spawnSync("ps", ["-o", "stat=", "-p", children.join()], { encoding: "utf8" }).stdout),
     "the children to go",

@@ -41,9 +41,9 @@ test("a faint I2S microphone with an offset and a dead channel is fine, and wors
 test("an altered clip is found, with the command that removes it", async () => {
   const ear = await taught(["knock"]);
   const [{ id, clips }] = ear.sounds();
-  assert.equal(faults(checkStore(ear.store)), []);
+  assert.equal(faults(await checkStore(ear.store)), []);
   truncateSync(ear.store.clipPath(id, clips[1]), 1000);
-  assert.match(checkStore(ear.store).at(-1).remedy, `pinna forget --example ${clips[1].slice(0, 8)}`);
+  assert.match((await checkStore(ear.store)).at(-1).remedy, `pinna forget --example ${clips[1].slice(0, 8)}`);
 });
 
 test.run();

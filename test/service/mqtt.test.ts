@@ -157,10 +157,10 @@ test("what arrives from the swarm is validated, and nothing bad reaches the stor
     assert.is(await robot.taught(), "knock 4");
   }
   assert.match(robot.errors, /sharing: clip \w+ was refused/);
-  await publish("manifest", '{"format":2}');
+  await publish("manifest", '{"format":3}');
   await until(() => /newer Pinna/.test(robot.errors), "word of the newer format");
   await sleep(1000);
-  assert.is(last(/manifest$/).text, '{"format":2}');
+  assert.is(last(/manifest$/).text, '{"format":3}');
   await publish("manifest", manifest("bark", idOf(good), 9));
   await knows(robot, "bark 1,knock 4");
   await Promise.all([client.endAsync(true), robot.stop(), broker.stop()]);

@@ -4,9 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { native } from "../../src/engine/load.ts";
+import { native, packageRoot } from "../../src/engine/load.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
-import { BIN, pinna, scratch, soundFolder, takes, taught, when } from "../support/helpers.ts";
+import { BIN, copyOf, pinna, scratch, soundFolder, takes, taught, when } from "../support/helpers.ts";
 import { fakeMicrophone } from "../support/microphone.ts";
 import { startService } from "../support/service.ts";
 
@@ -69,6 +69,8 @@ test("at no moment of a change would a power cut leave anything but the old stat
   pinna(["export", bundle, "--store", store]);
   check("rename", "knock", "door");
   check("forget", "keys");
+  check("undo");
+  check("forget", "door");
   check("import", bundle);
   check("teach", "--ignore", soundFolder(["knock"], 1));
 });
@@ -77,17 +79,41 @@ mounting("on a full disk and on a read-only one, a change is refused whole and l
   const [{ store }, disk, sounds] = [await taught(["knock", "keys"]), scratch(), soundFolder(["whistle", "knock"])];
   const script = `
     pinna() { "$NODE" "$BIN" "$@" --store "$DISK" 2>&1; }
-    tries() { pinna teach whistle "$SOUNDS/whistle"; pinna forget keys; pinna sounds; pinna listen --input "$SOUNDS/knock/0.wav"; }
+    tries() { pinna teach whistle "$SOUNDS/whistle"; pinna sounds; pinna listen --input "$SOUNDS/knock/0.wav"; }
     mount -t tmpfs -o size=2m none "$DISK" && cp -r "$STORE"/* "$DISK" && rm -r "$DISK/models"
     cat /dev/zero >"$DISK/filler" 2>/dev/null; tries
     truncate -s -50K "$DISK/filler"; pinna teach whistle "$SOUNDS/whistle"
-    rm "$DISK/filler"; mount -o remount,ro,bind "$DISK"; tries
+    rm "$DISK/filler"; mount -o remount,ro,bind "$DISK"; pinna forget keys; tries
     mount -o remount,rw,bind "$DISK"; diff -r -x models "$STORE" "$DISK" && pinna teach whistle "$SOUNDS/whistle"`;
   const env = { ...process.env, NODE: process.execPath, BIN, STORE: store.folder, DISK: disk, SOUNDS: sounds };
   const said = execFileSync("unshare", ["-rm", "sh", "-c", script], { env, encoding: "utf8" });
   const refused = (cause) => `pinna: the store \\S+ is on a ${cause} disk; nothing was changed\n`;
-  const tries = (cause) => `${refused(cause).repeat(2)}keys: 4 examples\nknock: 4 examples\n.* knock \\(.*\n`;
-  assert.match(said, new RegExp(`^${tries("full")}${refused("full")}${tries("read-only")}Taught "whistle": 4 new`));
+  const tries = (cause) => `${refused(cause)}keys: 4 examples\nknock: 4 examples\n.* knock \\(.*\n`;
+  assert.match(
+    said,
+    new RegExp(
+      `^${tries("full")}${refused("full")}${refused("read-only")}${tries("read-only")}Taught "whistle": 4 new`,
+    ),
+  );
+});
+
+mounting("forget works on a full disk, again and again, and can still be undone", async () => {
+  const format1 = join(packageRoot, "test/fixtures/store-format-1");
+  const script = `
+    pinna() { "$NODE" "$BIN" "$@" --store "$DISK" 2>&1; }
+    fill() { cat /dev/zero >>"$DISK/filler" 2>/dev/null; }
+    mount -t tmpfs -o size=2m none "$DISK" && cp -r "$STORE"/* "$DISK"
+    fill; pinna forget tap; fill; pinna forget --ignored; pinna sounds
+    fill; pinna erase --ignored; rm "$DISK/filler"; pinna restore tap`;
+  const learned = await taught([], { store: copyOf(format1) });
+  await learned.classify(takes("knock", 1, 9)[0]);
+  for (const STORE of [format1, learned.store.folder]) {
+    const env = { ...process.env, NODE: process.execPath, BIN, STORE, DISK: scratch() };
+    assert.match(
+      execFileSync("unshare", ["-rm", "sh", "-c", script], { env, encoding: "utf8" }),
+      /^Forgot "tap".*\nForgot 1 example.*\nTür.vorn: 2 examples\nErased 1 example.*\nBrought back 2 examples of "tap"\n$/,
+    );
+  }
 });
 
 test("locks and a socket left by an earlier boot are in nobody's way", async () => {

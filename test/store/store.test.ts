@@ -1,12 +1,19 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
+import { concat } from "../../src/engine/arrays.ts";
+import { native } from "../../src/engine/load.ts";
 import { Pinna } from "../../src/index.ts";
-import { amended, EMPTY, merged, parseManifest } from "../../src/store/manifest.ts";
-import { rejects, scratch, snapshot, soundFolder, startPinna, takes, taught } from "../support/helpers.ts";
+import { withoutClips } from "../../src/store/changes.ts";
+import { manifestJson, parseManifest } from "../../src/store/format.ts";
+import { EMPTY, merged } from "../../src/store/manifest.ts";
+import { Placement } from "../../src/store/placement.ts";
+import { everydaySound } from "../../src/synth/everyday.ts";
+import { collect, rejects, scratch, snapshot, soundFolder, startPinna, takes, taught } from "../support/helpers.ts";
 
 const test = suite("store");
 const labels = (ear) => ear.sounds().map(({ label }) => label);
@@ -57,7 +64,7 @@ test("an example taught twice is kept once, and moves when it is taught under an
   assert.match(ear.warnings.join(), /was an example of "a"/);
 });
 
-test("rename keeps ids and answers; forget deletes the recordings and leaves a record", async () => {
+test("rename keeps ids and answers; forget keeps the recordings only in the trash, and leaves a record", async () => {
   const ear = await taught(["knock", "whistle"]);
   const [{ id, clips }] = ear.sounds();
   const { confidence } = await ear.classify(knock);
@@ -72,8 +79,10 @@ test("rename keeps ids and answers; forget deletes the recordings and leaves a r
   await ear.forget("door");
   assert.equal(labels(ear), ["whistle"]);
   assert.equal(
-    Object.keys(snapshot(ear.store.folder)).filter((name) => clips.some((clip) => name.includes(clip))),
-    [],
+    Object.keys(snapshot(ear.store.folder)).flatMap((name) =>
+      clips.some((clip) => name.includes(clip)) ? name.split("/")[0] : [],
+    ),
+    Array(4).fill("trash"),
   );
   assert.equal(
     ear.store
@@ -156,13 +165,14 @@ test("a lost clip costs only itself", async () => {
   const again = await reopened(ear);
   assert.is((await again.classify(knock)).label, "knock");
   assert.match(again.warnings.join(), /does not exist; that example is left out/);
+  await again.forgetExamples([clips[0]]);
   const bundle = join(scratch(), "rest.tar");
   assert.equal([await again.export(bundle), await (await taught([])).import(bundle)], [7, 7]);
 });
 
 test("a store from a newer version, or another program's folder, is refused untouched", async () => {
   const { folder } = (await taught(["knock"])).store;
-  writeFileSync(join(folder, "manifest.json"), '{"format":2}');
+  writeFileSync(join(folder, "manifest.json"), '{"format":3}');
   const before = snapshot(folder);
   await rejects(Pinna.open({ store: folder }), "unsupported", /newer Pinna/);
   assert.equal(snapshot(folder), before);
@@ -235,6 +245,42 @@ test("aborting a teach whose input has stalled frees the store", async () => {
   assert.equal(labels(ear), ["door"]);
 });
 
+test("a teach that waits its turn, in this process or behind another, ends when it is aborted", async () => {
+  const ear = await taught(["knock"]);
+  const stalled = new AbortController();
+  const first = ear.teach("x", new PassThrough(), { signal: stalled.signal }).catch((reason) => reason);
+  await sleep(100);
+  for (const other of [ear, await reopened(ear)]) {
+    const stop = new AbortController();
+    setTimeout(() => stop.abort("tired"), 50);
+    const teach = () => other.teach("keys", takes("keys"), { signal: stop.signal }).catch((reason) => reason);
+    assert.equal([await teach(), await teach()], ["tired", "tired"]);
+  }
+  stalled.abort("stop");
+  assert.is(await first, "stop");
+  await ear.close();
+  assert.equal(labels(ear), ["knock"]);
+});
+
+test("closing ends a listen, whether it is waiting for audio or for its reader", async () => {
+  const ear = await taught(["knock"]);
+  const wav = native().encodeWav(
+    concat([9, 10, 11].flatMap((take) => [everydaySound("knock", take), new Float32Array(32000)])),
+  );
+  const all = (await collect(ear.listen({ input: wav }))).map(({ label }) => label);
+  assert.equal(all, ["knock", "knock", "knock"]);
+  const heard = [];
+  for await (const { label } of ear.listen({ input: wav })) {
+    heard.push(label);
+    await ear.close();
+  }
+  assert.equal(heard, ["knock"]);
+  const waiting = collect(ear.listen({ input: new PassThrough() }));
+  await sleep(50);
+  await ear.close();
+  assert.equal(await waiting, []);
+});
+
 test("a damaged export is refused whole, or imports unharmed", async () => {
   const [from, to] = [await taught([]), await taught([])];
   await from.teach("knock", takes("knock", 2));
@@ -259,28 +305,25 @@ test("a damaged export is refused whole, or imports unharmed", async () => {
 
 test("merging manifests does not depend on their order, and any JSON is a manifest or a clear error", () => {
   const edit = fc.record({ clip: fc.nat(4), sound: fc.option(fc.nat(2)), label: fc.constantFrom("a", "b") });
-  const manifest = fc
-    .array(edit)
-    .map((edits) =>
-      edits.reduce(
-        (held, { clip, sound, label }) =>
-          amended(held, sound === null ? [] : [{ id: ID(sound), label }], [
-            { id: ID(clip), sound: sound === null ? null : ID(sound) },
-          ]),
-        EMPTY,
-      ),
-    );
+  const edited = (held, { clip, sound, label }) => {
+    if (sound === null) return withoutClips(held, [ID(clip)]);
+    const placement = new Placement(held);
+    placement.place(ID(clip), { id: ID(sound), label });
+    return placement.manifest;
+  };
+  const common = [0, 1, 2].reduce((held, clip) => edited(held, { clip, sound: clip, label: "a" }), EMPTY);
+  const manifest = fc.array(edit).map((edits) => edits.reduce(edited, common));
   fc.assert(
     fc.property(manifest, manifest, manifest, (a, b, c) => {
       const all = merged(merged(a, b), c);
       assert.equal(merged(c, merged(b, a)), all);
-      assert.equal(parseManifest(Buffer.from(JSON.stringify(merged(all, a))), "test"), all);
+      assert.is(manifestJson(parseManifest(Buffer.from(manifestJson(merged(all, a))), "test")), manifestJson(all));
     }),
   );
   fc.assert(
-    fc.property(fc.jsonValue(), fc.jsonValue(), (sounds, clip) => {
+    fc.property(fc.constantFrom(1, 2), fc.jsonValue(), fc.jsonValue(), (format, sounds, clip) => {
       assert.throws(
-        () => parseManifest(Buffer.from(JSON.stringify({ format: 1, sounds, clips: [clip] })), "test"),
+        () => parseManifest(Buffer.from(JSON.stringify({ format, sounds, clips: [clip] })), "test"),
         (error) => error.code === "bad-store",
       );
     }),

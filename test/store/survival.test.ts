@@ -1,5 +1,6 @@
 // What was taught outlives a killed process and a new version.
-import { cpSync, existsSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
@@ -7,16 +8,10 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { packageRoot } from "../../src/engine/load.ts";
 import { Random } from "../../src/engine/random.ts";
-import { pinna, scratch, soundFolder, startPinna, takes, taught } from "../support/helpers.ts";
+import { copyOf, pinna, scratch, soundFolder, startPinna, takes, taught } from "../support/helpers.ts";
 
 const test = suite("survival");
 const KILLS_OF_EACH = 50;
-
-function copyOf(store) {
-  const copy = scratch();
-  cpSync(store, copy, { recursive: true });
-  return copy;
-}
 
 /** Each label with its clips, from a store that opens with all of them and without a warning. */
 async function contentOf(store) {
@@ -43,7 +38,19 @@ test("a store of format 1 opens whole", async () => {
   assert.is(ear.ignored().length, 1);
   assert.is((await ear.classify(takes("doorbell", 1, 9)[0])).label, "Tür/vorn");
   assert.is((await ear.classify(takes("knock", 1, 9)[0])).label, "tap");
+  const before = [ear.sounds(), ear.ignored()];
+  await ear.rename("tap", "knock");
+  await ear.undo();
+  const migrated = await taught([], { store: ear.store.folder });
+  assert.equal([migrated.sounds(), migrated.ignored(), migrated.trash()], [...before, []]);
   assert.equal(ear.warnings, []);
+});
+
+test("an export of format 1 imports whole", async () => {
+  const [fixture, bundle] = [join(packageRoot, "test/fixtures/store-format-1"), join(scratch(), "sounds.tar")];
+  execFileSync("tar", ["-c", "-f", bundle, "manifest.json", "clips"], { cwd: fixture });
+  const [ear, original] = [await taught([]), await taught([], { store: copyOf(fixture) })];
+  assert.equal([await ear.import(bundle), ear.sounds(), ear.ignored()], [5, original.sounds(), original.ignored()]);
 });
 
 test("a change that is killed at any moment leaves the old state or the new one", async () => {

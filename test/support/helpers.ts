@@ -1,5 +1,6 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -47,6 +48,12 @@ export function folderOf(files) {
   return folder;
 }
 
+export function copyOf(folder) {
+  const copy = scratch();
+  cpSync(folder, copy, { recursive: true });
+  return copy;
+}
+
 /** `test` if the condition holds; otherwise a skip that says why. */
 export function when(test, condition, reason) {
   if (condition) return test;
@@ -82,6 +89,9 @@ export async function taught(names, options = {}) {
   if (names.length > 0) await ear.teachFolder(soundFolder(names));
   return Object.assign(ear, { warnings });
 }
+
+/** Such as "keys 4,knock 2": each label with its number of examples. */
+export const listed = (sounds) => sounds.map(({ label, clips }) => `${label} ${clips.length}`).join();
 
 export async function collect(iterable) {
   const items = [];

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import mqtt from "mqtt";
 import { chromium } from "playwright-core";
-import { scratch, start, startPinna, until } from "./helpers.ts";
+import { listed, scratch, start, startPinna, until } from "./helpers.ts";
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -53,8 +53,7 @@ export async function startService({ microphone, store = scratch(), args = [], e
     await microphone.play(samples);
     return until(() => sounds()[before], "a sound");
   };
-  const taught = async () =>
-    (await send("GET", "/api/sounds")).body.sounds.map(({ label, clips }) => `${label} ${clips.length}`).join();
+  const taught = async () => listed((await send("GET", "/api/sounds")).body.sounds);
   return Object.assign(service, { url, store, send, sounds, hear, taught });
 }
 

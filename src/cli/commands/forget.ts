@@ -3,6 +3,8 @@ import { counted } from "../../text.ts";
 import { type CommonOptions, command, openPinna } from "../options.ts";
 import { print } from "../terminal.ts";
 
+const UNDO = '"pinna undo" takes that back';
+
 interface ForgetOptions extends CommonOptions {
   example?: string[];
   ignored?: boolean;
@@ -15,16 +17,16 @@ async function forget(label: string | undefined, options: ForgetOptions, command
   const ear = await openPinna(options);
   if (label !== undefined) {
     await ear.forget(label);
-    return print(options, { label }, `Forgot "${label}"`);
+    return print(options, { label }, `Forgot "${label}"; ${UNDO}`);
   }
   const examples = options.example ?? ear.ignored();
   await ear.forgetExamples(examples);
-  print(options, { examples }, `Forgot ${counted(examples.length, "example")}`);
+  print(options, { examples }, `Forgot ${counted(examples.length, "example")}; ${UNDO}`);
 }
 
 export function addForget(program: Command): void {
-  command(program, "forget [label]", "delete a sound and its recordings")
-    .option("--example <id...>", "delete only these examples; `pinna sounds --examples` lists the ids")
-    .option("--ignored", "delete all the ignored examples")
+  command(program, "forget [label]", "move a sound and its recordings to the trash")
+    .option("--example <id...>", "forget only these examples; `pinna sounds --examples` lists the ids")
+    .option("--ignored", "forget all the ignored examples")
     .action(forget);
 }

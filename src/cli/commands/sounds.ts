@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { counted } from "../../text.ts";
+import { examplesText } from "../describe.ts";
 import { type CommonOptions, command, openPinna } from "../options.ts";
 import { note, print } from "../terminal.ts";
 
@@ -8,14 +8,8 @@ async function sounds(options: CommonOptions & { examples?: boolean }): Promise<
   const ignored = ear.ignored();
   const rows = [...ear.sounds(), ...(ignored.length > 0 ? [{ id: "ignored", label: null, clips: ignored }] : [])];
   if (rows.length === 0) note(`Nothing is taught in ${ear.store.folder} yet. Try: pinna teach LABEL FILE...`);
-  for (const sound of rows) {
-    const ids = options.examples ? sound.clips.map((id) => `\n  ${id}`).join("") : "";
-    print(
-      options,
-      { ...sound, examples: sound.clips.length },
-      `${sound.label ?? "(ignored)"}: ${counted(sound.clips.length, "example")}${ids}`,
-    );
-  }
+  for (const sound of rows)
+    print(options, { ...sound, examples: sound.clips.length }, examplesText(sound, options.examples));
 }
 
 export function addSounds(program: Command): void {

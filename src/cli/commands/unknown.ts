@@ -5,7 +5,7 @@ import { PinnaError } from "../../errors.ts";
 import type { TeachReport } from "../../runtime/lessons.ts";
 import type { Group } from "../../service/messages.ts";
 import { ServiceClient } from "../../service/socket.ts";
-import { printReport } from "../describe.ts";
+import { labelText, printReport } from "../describe.ts";
 import { type CommonOptions, command, openPinna } from "../options.ts";
 import { note, print } from "../terminal.ts";
 
@@ -22,9 +22,8 @@ function list(groups: Group[], options: UnknownOptions): void {
     note(options.recent ? "Nothing has been heard yet." : "No unknown sound has come twice yet.");
   for (const { id, sounds } of groups) {
     const { time = "", label, best } = sounds[sounds.length - 1];
-    const what = options.recent
-      ? (label ?? "unknown")
-      : `heard ${sounds.length} times${best === null ? "" : `, closest to "${best}"`}`;
+    const name = label === null ? "unknown" : labelText(label);
+    const what = options.recent ? name : `heard ${sounds.length} times${best === null ? "" : `, closest to "${best}"`}`;
     print(options, { id, sounds }, `${id}  ${new Date(time).toLocaleString()}  ${what}`);
   }
 }

@@ -7,6 +7,7 @@ import { Live } from "./live.tsx";
 import { Health, SoundMap } from "./overview.tsx";
 import { type Act, type Robot, useRobot } from "./robot.ts";
 import { Taught, Teach } from "./taught.tsx";
+import { Trash } from "./trash.tsx";
 
 const NOTICE_MS = 8000;
 
@@ -66,6 +67,11 @@ function App(): JSX.Element {
           {fault}
         </p>
       )}
+      {status?.learning && (
+        <p class="banner learning">
+          Learning the taught sounds: {status.learning.stage}, {status.learning.done} of {status.learning.total}
+        </p>
+      )}
       {connection === "locked" ? (
         <Unlock />
       ) : (
@@ -78,6 +84,7 @@ function App(): JSX.Element {
           <div>
             <Teach act={act} />
             <Taught sounds={sounds} ignored={robot.ignored} act={act} />
+            <Trash trash={robot.trash} act={act} />
           </div>
           <div>
             <SoundMap points={robot.map} />

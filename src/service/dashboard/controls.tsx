@@ -21,6 +21,11 @@ export function Card({
   );
 }
 
+/** A label, or else one of Pinna's own words, in a frame that no label gets. */
+export function Name({ label, otherwise }: { label: string | null; otherwise: string }): JSX.Element {
+  return label === null ? <b class="own unknown">{otherwise}</b> : <b>{label}</b>;
+}
+
 export function Play({ path, name, act }: { path: string; name: string; act: Act }): JSX.Element {
   return (
     <button type="button" class="play" aria-label={`Play ${name}`} onClick={() => act(() => play(path))}>

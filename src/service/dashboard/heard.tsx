@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Group, HeardSound } from "../messages.ts";
 import { call } from "./api.ts";
-import { Card, NameForm, Play, reportText } from "./controls.tsx";
+import { Card, Name, NameForm, Play, reportText } from "./controls.tsx";
 import type { Act } from "./robot.ts";
 
 const FIRST_SHOWN = 6;
@@ -34,9 +34,7 @@ export function Recent({ recent, labels, act }: { recent: HeardSound[]; labels: 
           <li key={sound.id} class="row">
             <Play path={`heard?id=${sound.id}`} name={`the sound at ${timeOf(sound)}`} act={act} />
             <span class="grow">
-              <b class={sound.label === null ? "unknown" : ""}>
-                {sound.label ?? (sound.ignored ? "ignored" : "unknown")}
-              </b>
+              <Name label={sound.label} otherwise={sound.ignored ? "ignored" : "unknown"} />
               <small>
                 {timeOf(sound)}
                 {sound.label !== null && sound.confidence >= 0.01 && ` · ${Math.round(100 * sound.confidence)}%`}

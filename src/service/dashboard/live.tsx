@@ -60,7 +60,7 @@ export function Live({ recent }: { recent: HeardSound[] }): JSX.Element {
               class={`mark ${sound.label === null ? "unknown" : ""}`}
               style={{ left: percent(sound.start - end + SECONDS), width: percent(sound.end - sound.start) }}
             >
-              <span>{sound.label ?? "?"}</span>
+              <span class={sound.label === null ? "own" : ""}>{sound.label ?? "?"}</span>
             </div>
           ))}
       </div>

@@ -2,6 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { codeOf } from "../../errors.ts";
 import type { TaughtSound } from "../../store/manifest.ts";
+import type { TrashedSound } from "../../store/trash.ts";
 import type { Group, HeardSound, MapPoint, ServiceEvent, Status } from "../messages.ts";
 import { call, stream } from "./api.ts";
 
@@ -13,6 +14,7 @@ export interface Robot {
   status?: Status;
   sounds: TaughtSound[];
   ignored: string[];
+  trash: TrashedSound[];
   recent: HeardSound[];
   groups: Group[];
   map: MapPoint[];
@@ -44,6 +46,7 @@ export function useRobot(): Robot {
     connection: "connecting",
     sounds: [],
     ignored: [],
+    trash: [],
     recent: [],
     groups: [],
     map: [],
@@ -54,6 +57,7 @@ export function useRobot(): Robot {
     const loadLists = coalesced(async () => {
       update({
         ...(await call<Pick<Robot, "sounds" | "ignored">>("GET", "sounds")),
+        trash: await call("GET", "trash"),
         recent: await call("GET", "recent"),
         groups: await call("GET", "unknown"),
       });

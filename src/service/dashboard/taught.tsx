@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Notice } from "../../runtime/guided.ts";
 import type { TaughtSound } from "../../store/manifest.ts";
 import { call, stream, withLabel } from "./api.ts";
-import { Card, NameForm, Play, reportText } from "./controls.tsx";
+import { Card, Name, NameForm, Play, reportText } from "./controls.tsx";
 import type { Act } from "./robot.ts";
 
 interface Session {
@@ -91,10 +91,10 @@ function Takes({ name, clips, act }: { name: string; clips: string[]; act: Act }
 
 export function Taught({ sounds, ignored, act }: { sounds: TaughtSound[]; ignored: string[]; act: Act }): JSX.Element {
   const forget = (label: string): unknown =>
-    confirm(`Forget “${label}” and delete its takes?`) && act(() => call("DELETE", withLabel("sounds", label)));
-  const summary = (name: string, count: number): JSX.Element => (
+    confirm(`Forget “${label}”? Its takes go to the trash.`) && act(() => call("DELETE", withLabel("sounds", label)));
+  const summary = (label: string | null, count: number): JSX.Element => (
     <summary>
-      <b>{name}</b> <small>{count === 1 ? "1 take" : `${count} takes`}</small>
+      <Name label={label} otherwise="ignored" /> <small>{count === 1 ? "1 take" : `${count} takes`}</small>
     </summary>
   );
   return (
@@ -120,7 +120,7 @@ export function Taught({ sounds, ignored, act }: { sounds: TaughtSound[]; ignore
       ))}
       {ignored.length > 0 && (
         <details>
-          {summary("(ignored)", ignored.length)}
+          {summary(null, ignored.length)}
           <Takes name="the ignored sounds" clips={ignored} act={act} />
         </details>
       )}

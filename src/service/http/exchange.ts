@@ -18,6 +18,7 @@ const STATUSES: Record<string, number> = {
   "not-found": 404,
   "no-such-sound": 404,
   "nothing-taught": 409,
+  "nothing-to-undo": 409,
   "over-limit": 413,
   busy: 429,
   microphone: 503,

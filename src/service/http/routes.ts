@@ -9,6 +9,7 @@ import { LIMITS } from "../../limits.ts";
 import { numberWithin, wholeNumber } from "../../schema.ts";
 import { cleanLabel } from "../../store/label.ts";
 import { clipNamed } from "../../store/manifest.ts";
+import { trashedAs } from "../../store/trash.ts";
 import { SoundMap } from "../map.ts";
 import type { ServiceEvent, Status } from "../messages.ts";
 import { saveSensitivity } from "../sensitivity.ts";
@@ -96,7 +97,7 @@ export function routesOf(station: Station, status: () => Status): Record<string,
     "DELETE /api/sounds": working((exchange) => ear.forget(required(exchange, "label")).then(() => DONE)),
     "GET /api/example": async (exchange) => {
       const { id, sound } = clipNamed(ear.store.read(), required(exchange, "id"));
-      exchange.send("audio/wav", await readFile(ear.store.clipPath(sound as string, id)));
+      exchange.send("audio/wav", await readFile(ear.store.clipPath(sound, id)));
     },
     "DELETE /api/example": working((exchange) => ear.forgetExamples([required(exchange, "id")]).then(() => DONE)),
     "POST /api/record": async (exchange) => {
@@ -108,6 +109,21 @@ export function routesOf(station: Station, status: () => Status): Record<string,
         exchange.push(notice);
       exchange.response.end();
     },
+
+    "POST /api/undo": working(() => ear.undo()),
+    "GET /api/trash": () => ear.trash(),
+    "POST /api/restore": working(async (exchange) =>
+      ear.restore((await exchange.json(v.strictObject({ label: Label }))).label),
+    ),
+    "DELETE /api/trash": working(async (exchange) => {
+      const id = exchange.query("id");
+      const label = (): string | null =>
+        exchange.query("ignored") === undefined ? cleanLabel(required(exchange, "label")) : null;
+      const ids = id === undefined ? trashedAs(ear.trash(), label()).flatMap(({ clips }) => clips) : [id];
+      await ear.erase(ids);
+      station.emit("event", { type: "changed" });
+      return DONE;
+    }),
 
     "GET /api/recent": () => memory.recent(),
     "GET /api/unknown": () => memory.groups(),

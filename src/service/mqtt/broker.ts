@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type { Socket } from "node:net";
 import { unescape as decoded } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect, type MqttClient } from "mqtt";
@@ -7,6 +8,7 @@ import type { Settings } from "../settings.ts";
 
 /** The broker is told to send nothing larger. It holds the longest clip, and the manifest of a full store. */
 const MOST_PACKET_BYTES = 4 << 20;
+export const MOST_PAYLOAD_BYTES: number = MOST_PACKET_BYTES - 1024;
 /** With this much unsent, the broker has stalled, and events are dropped. */
 const MOST_WAITING_BYTES = 1 << 21;
 const GOODBYE_MS = 1000;
@@ -48,6 +50,8 @@ export class Broker {
     this.client.on("offline", () => complaint || complain("the connection was lost"));
     this.client.on("connect", () => {
       complaint = "";
+      // Each clip is followed by a wait for the broker, which Nagle's algorithm would stretch to 40 ms.
+      (this.client.stream as Partial<Socket>).setNoDelay?.();
       log.note(`Connected to MQTT at ${address}`);
       this.publish(this.availability, "online", true);
     });
@@ -66,6 +70,27 @@ export class Broker {
   async keep(topic: string, payload: string | Buffer): Promise<void> {
     if (!this.client.connected) throw new Error("the broker is away");
     await this.client.publishAsync(topic, payload, { retain: true, qos: 1 });
+  }
+
+  /** Subscribes for this connection. Resolves once the messages that the broker keeps under these topics have come. */
+  async subscribe(topics: string[]): Promise<void> {
+    const { client } = this;
+    if (!client.connected) throw new Error("the broker is away");
+    // MQTT marks no end of them, so the robot sends itself a message, which queues behind them.
+    const [echo, word] = [`${this.topic}/echo`, randomBytes(8).toString("hex")];
+    await new Promise<void>((resolve, reject) => {
+      const end = (error?: Error): void => {
+        client.off("message", onMessage).off("close", onClose);
+        if (error) reject(error);
+        else resolve();
+      };
+      const onMessage = (topic: string, payload: Buffer): unknown =>
+        topic === echo && String(payload) === word && end();
+      const onClose = (): void => end(new Error("the broker is away"));
+      client.on("message", onMessage).on("close", onClose);
+      client.subscribe([...topics, echo], (error) => error && end(error));
+      client.publish(echo, word, { qos: 1 }, (error) => error && end(error));
+    });
   }
 
   /** Subscribes on every connection. A filter may end in +. */

@@ -1,98 +1,88 @@
 // Shares taught sounds between robots. The broker keeps one manifest, which every robot merges with its own and
 // improves, and each clip under its id. So a robot that was off catches up, and a broker that restarts is refilled.
-import { readFile } from "node:fs/promises";
 import { readClip } from "../../audio/clip.ts";
-import { codeOf, messageOf } from "../../errors.ts";
-import { LIMITS } from "../../limits.ts";
+import { release } from "../../engine/load.ts";
+import { codeOf, messageOf, PinnaError } from "../../errors.ts";
 import type { Pinna } from "../../pinna.ts";
-import { clipId } from "../../store/edits.ts";
-import {
-  type ClipRecord,
-  clipsOf,
-  EMPTY,
-  ID,
-  IGNORED,
-  liveClips,
-  type Manifest,
-  merged,
-  parseManifest,
-  withinLimits,
-} from "../../store/manifest.ts";
-import type { Broker } from "./broker.ts";
+import { manifestJson, parseManifest } from "../../store/format.ts";
+import { Inspection } from "../../store/inspection.ts";
+import { EMPTY, IGNORED, nextRevision, ownersOf, type Records, withinLimits } from "../../store/manifest.ts";
+import { agreed, caughtUp, shareable } from "../../store/sharing.ts";
+import type { Edit } from "../../store/store.ts";
+import { type Broker, MOST_PAYLOAD_BYTES } from "./broker.ts";
+import { Transfer } from "./transfer.ts";
 
-/** Time for the broker's own manifest to arrive after connecting, and for changes to gather. */
+/** Time for changes to gather. */
 const SETTLE_MS = 300;
-const RETRY_MS = 5000;
-const FETCH_MS = 3000;
-/** Clips that are fetched, and held in memory, before they are stored. */
-const BATCH = 16;
+/** After a failure the wait doubles, from the one to the other. */
+const RETRY_MS = { first: 5000, last: 600_000 };
+const INSPECT_MS = 60_000;
 /** Far above any real count of changes, and far enough under the manifest's limit that counting can go on. */
 const MOST_REVISION = 2 ** 40;
-const MOST_RECORDS = 6 * LIMITS.examples;
+const NOTHING = shareable(EMPTY);
 
-/** Ignored clips are one robot's own noise and surroundings, and forgotten labels are nobody's business. */
-function shareable(manifest: Manifest): Manifest {
-  const clips = manifest.clips.filter(({ sound }) => sound !== IGNORED);
-  const owners = new Set(clips.map(({ sound }) => sound));
-  return merged(EMPTY, { sounds: manifest.sounds.filter(({ id }) => owners.has(id)), clips });
-}
-
-function same(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
+function same(a: Records, b: Records): boolean {
+  return JSON.stringify([a.sounds, a.clips]) === JSON.stringify([b.sounds, b.clips]);
 }
 
 export class Swarm {
   readonly #broker: Broker;
   readonly #ear: Pinna;
-  readonly #topic: string;
+  readonly #manifestTopic: string;
   readonly #warn: (message: string) => void;
-  readonly #awaited = new Map<string, (wav: Buffer) => void>();
-  readonly #requested = new Set<string>();
-  /** What the broker holds, as far as this robot has seen. */
-  #theirs = EMPTY;
-  #outdated = false;
+  readonly #settleMs: number;
+  readonly #transfer: Transfer;
+  readonly #inspection: Inspection;
+  readonly #stopped = new AbortController();
+  /** Clips that match their ids but are not fit to learn from. */
+  readonly #refused = new Set<string>();
+  /** What the broker holds. Absent until that is known, and while it is from a newer Pinna. */
+  #theirs?: Records;
+  /** Whether a manifest has come since connecting. */
+  #heard = false;
   #timer?: NodeJS.Timeout;
-  #state: "idle" | "working" | "wanted again" | "stopped" = "idle";
+  #working = false;
+  #again = false;
+  #retryMs = RETRY_MS.first;
   #complaint = "";
 
-  constructor(broker: Broker, ear: Pinna, prefix: string, warn: (message: string) => void) {
+  constructor(broker: Broker, ear: Pinna, prefix: string, warn: (message: string) => void, settleMs = SETTLE_MS) {
     this.#broker = broker;
     this.#ear = ear;
-    this.#topic = `${prefix}/swarm`;
-    this.#warn = warn;
-    broker.client.on("connect", () => this.#receive(Buffer.alloc(0)));
-    broker.watch(`${this.#topic}/manifest`, (_, payload) => this.#receive(payload));
-    broker.watch(`${this.#topic}/wanted/+`, (id) => {
-      if (ID.test(id) && this.#requested.size < LIMITS.examples) this.#requested.add(id);
-      this.sync();
-    });
-    broker.client.on("message", (topic, payload) => {
-      const id = topic.slice(-24);
-      if (topic === this.#clipTopic(id) && payload.length <= LIMITS.clipBytes && clipId(payload) === id)
-        this.#awaited.get(id)?.(payload);
-    });
+    this.#manifestTopic = `${prefix}/swarm/manifest`;
+    this.#warn = (message) => warn(`sharing: ${message}`);
+    this.#settleMs = settleMs;
+    this.#transfer = new Transfer(broker, `${prefix}/swarm`, ear.store.folder, () => this.sync());
+    this.#inspection = new Inspection(ear.store);
+    broker.client.on("connect", () => this.#join().catch((error) => this.#complain(messageOf(error))));
+    broker.client.on("message", (topic, payload) => topic === this.#manifestTopic && this.#receive(payload));
+    const inspect = async (): Promise<unknown> => (await this.#inspection.damaged()).length > 0 && this.sync();
+    const inspecting = setInterval(() => inspect().catch(() => {}), INSPECT_MS).unref();
+    this.#stopped.signal.addEventListener("abort", () => clearInterval(inspecting));
   }
 
   /** Brings the store and the broker together, soon. */
-  sync(delay = SETTLE_MS): void {
-    if (this.#state === "working") this.#state = "wanted again";
-    if (this.#state !== "idle") return;
-    if (delay === SETTLE_MS) clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => void this.#work(), delay).unref();
+  sync(delay = this.#settleMs): void {
+    this.#again = this.#working;
+    clearTimeout(this.#timer);
+    if (!this.#working && !this.#stopped.signal.aborted) this.#timer = setTimeout(() => this.#work(), delay).unref();
   }
 
   stop(): void {
-    this.#state = "stopped";
+    this.#stopped.abort();
     clearTimeout(this.#timer);
   }
 
-  #clipTopic(id: string): string {
-    return `${this.#topic}/clips/${id}`;
+  #complain(cause: string): void {
+    if (!this.#broker.client.connected || this.#stopped.signal.aborted) return;
+    if (cause !== this.#complaint) this.#warn(cause);
+    this.#complaint = cause;
   }
 
-  #complain(cause: string): void {
-    if (cause !== this.#complaint && this.#broker.client.connected) this.#warn(`sharing: ${cause}`);
-    this.#complaint = cause;
+  async #join(): Promise<void> {
+    [this.#theirs, this.#heard] = [undefined, false];
+    await this.#broker.subscribe([this.#manifestTopic]);
+    if (!this.#heard) this.#receive(Buffer.alloc(0));
   }
 
   /**
@@ -100,107 +90,112 @@ export class Swarm {
    * One from a newer Pinna is left alone, or the two versions would overwrite each other for ever.
    */
   #receive(payload: Buffer): void {
-    [this.#theirs, this.#outdated] = [EMPTY, false];
+    [this.#theirs, this.#heard] = [NOTHING, true];
     try {
-      const manifest = payload.length > 0 ? withinLimits(parseManifest(payload, "the swarm's manifest")) : EMPTY;
-      const records = [...manifest.sounds, ...manifest.clips];
-      if (records.length > MOST_RECORDS || records.some(({ revision }) => revision > MOST_REVISION))
-        throw new Error("the swarm's manifest is past Pinna's limits");
+      const manifest = payload.length > 0 ? parseManifest(payload, "the swarm's manifest") : EMPTY;
+      if (nextRevision(manifest) > MOST_REVISION) throw new Error("the swarm's manifest is past Pinna's limits");
       this.#theirs = shareable(manifest);
     } catch (error) {
-      this.#outdated = codeOf(error) === "unsupported";
+      if (codeOf(error) === "unsupported") this.#theirs = undefined;
       this.#complain(messageOf(error));
     }
     this.sync();
   }
 
   async #work(): Promise<void> {
-    if (this.#state !== "idle" || this.#outdated || !this.#broker.client.connected) return;
-    this.#state = "working";
-    let complete = false;
+    if (!this.#theirs || !this.#broker.client.connected) return;
+    this.#working = true;
+    let retry = false;
     try {
-      await this.#give();
-      complete = await this.#take();
+      await this.#take(await this.#give());
+      [this.#retryMs, this.#complaint] = [RETRY_MS.first, ""];
     } catch (error) {
-      this.#complain(messageOf(error));
+      // Past a limit, nothing can change until a sound is forgotten.
+      retry = codeOf(error) !== "over-limit";
+      const full = `this robot and the swarm together hold too much: ${messageOf(error)}. Sharing waits until enough is forgotten`;
+      this.#complain(retry ? messageOf(error) : full);
     }
-    const state = this.#state as string;
-    if (state === "stopped") return;
-    this.#state = "idle";
-    if (state === "wanted again") this.sync();
-    else if (!complete) this.sync(RETRY_MS);
+    this.#working = false;
+    if (retry && this.#broker.client.connected) {
+      this.sync(this.#retryMs);
+      this.#retryMs = Math.min(2 * this.#retryMs, RETRY_MS.last);
+    } else if (this.#again) this.sync();
   }
 
-  /** Clips go first, so that whoever reads the manifest finds them. */
-  async #give(): Promise<void> {
-    const [ours, theirs] = [shareable(this.#ear.store.read()), this.#theirs];
-    const all = shareable(merged(theirs, ours));
-    const [onBroker, live] = [theirs, all].map((manifest) => new Set(liveClips(manifest).map(({ id }) => id)));
-    const requested = new Set(this.#requested);
-    this.#requested.clear();
-    for (const { id, sound } of liveClips(ours).filter(
-      ({ id }) => live.has(id) && (!onBroker.has(id) || requested.has(id)),
-    )) {
-      const wav = await readFile(this.#ear.store.clipPath(sound as string, id)).catch(() => undefined);
-      if (wav) await this.#broker.keep(this.#clipTopic(id), wav);
-    }
-    for (const id of onBroker) if (!live.has(id)) await this.#broker.keep(this.#clipTopic(id), "");
-    if (!same(all, theirs)) await this.#broker.keep(`${this.#topic}/manifest`, JSON.stringify(all));
-  }
-
-  /** The swarm's records that are a later word than the store's. */
-  #newsFor(manifest: Manifest): Manifest {
-    const ignored = new Set(clipsOf(manifest, IGNORED));
-    const ours = new Set([...manifest.sounds, ...manifest.clips]);
-    const all = merged(manifest, { ...this.#theirs, clips: this.#theirs.clips.filter(({ id }) => !ignored.has(id)) });
-    const written = new Set([...ours].map((record) => JSON.stringify(record)));
-    const isNews = (record: object): boolean => !written.has(JSON.stringify(record));
-    return { ...all, sounds: all.sounds.filter(isNews), clips: all.clips.filter(isNews) };
-  }
-
-  /** Returns whether the store now has all that the swarm has. */
-  async #take(): Promise<boolean> {
-    const news = this.#newsFor(this.#ear.store.read());
-    if (news.sounds.length + news.clips.length === 0) return true;
-    const wanted = liveClips(news).sort((a, b) => ((a.sound as string) < (b.sound as string) ? -1 : 1));
-    let complete = true;
-    for (let at = 0; (at === 0 || at < wanted.length) && this.#state !== "stopped"; at += BATCH) {
-      const wavs = new Map(
-        await Promise.all(wanted.slice(at, at + BATCH).map(async ({ id }) => [id, await this.#fetch(id)] as const)),
-      );
-      complete &&= [...wavs.values()].every(Boolean);
-      const arrived = ({ id, sound }: ClipRecord): boolean => sound === null || wavs.get(id) !== undefined;
-      const { sounds, clips } = this.#newsFor(this.#ear.store.read());
-      if (sounds.length === 0 && !clips.some(arrived)) continue;
-      await this.#ear.knowledge.change(async (manifest, keep) => {
-        const latest = this.#newsFor(manifest);
-        const update = { ...latest, clips: latest.clips.filter(arrived) };
-        for (const { id, sound } of liveClips(update)) await keep(sound as string, id, wavs.get(id) as Buffer);
-        return merged(manifest, update);
-      });
-    }
-    return complete;
-  }
-
-  /** From the broker if it keeps the clip, else from any robot that has it. Nothing if none answers or it is not fit. */
-  async #fetch(id: string): Promise<Buffer | undefined> {
-    const { client } = this.#broker;
-    const timers: NodeJS.Timeout[] = [];
-    const wav = await new Promise<Buffer | undefined>((resolve) => {
-      this.#awaited.set(id, resolve);
-      client.subscribe(this.#clipTopic(id), () => {});
-      timers.push(
-        setTimeout(() => this.#broker.publish(`${this.#topic}/wanted/${id}`, ""), SETTLE_MS).unref(),
-        setTimeout(resolve, FETCH_MS, undefined).unref(),
-      );
-    });
-    for (const timer of timers) clearTimeout(timer);
-    this.#awaited.delete(id);
-    if (client.connected) client.unsubscribe(this.#clipTopic(id), () => {});
-    if (!wav) return undefined;
-    return readClip(wav).then(
-      () => wav,
-      (error) => void this.#complain(`clip ${id} was refused: ${messageOf(error)}`),
+  /** Clips go first, so that whoever reads the manifest finds them. Returns what the broker then holds. */
+  async #give(sent = new Set<string>()): Promise<Records> {
+    const { store } = this.#ear;
+    const [theirs, clashes] = [this.#theirs, [] as string[]];
+    if (!theirs) throw new Error("the swarm's manifest cannot be read");
+    const all = agreed(store.read(), theirs, (label, instead) =>
+      clashes.push(`two robots renamed different sounds to "${label}", so one of them is now "${instead}"`),
     );
+    const json = manifestJson(withinLimits(all));
+    if (Buffer.byteLength(json) > MOST_PAYLOAD_BYTES)
+      throw new PinnaError("over-limit", "the list of all that was ever taught and forgotten is over 4 MB");
+    const [onBroker, live, find] = [ownersOf(theirs), ownersOf(all), store.recordings.finder()];
+    for (const id of new Set(all.clips.map((clip) => clip.id))) {
+      if (sent.has(id) || (live.has(id) === onBroker.has(id) && !this.#transfer.requested.has(id))) continue;
+      const wav = live.has(id) ? await find(id) : undefined;
+      if (wav || !live.has(id)) await this.#transfer.publish(id, wav);
+      sent.add(id);
+    }
+    // Another robot's manifest may have come meanwhile, which must not be overwritten.
+    if (this.#theirs !== theirs) return this.#give(sent);
+    if (!same(all, theirs)) await this.#broker.keep(this.#manifestTopic, json);
+    for (const clash of clashes) this.#warn(clash);
+    return all;
+  }
+
+  /** Fetches what the store lacks or has damaged, and then stores it all in one change. */
+  async #take(swarm: Records): Promise<void> {
+    const { store, knowledge } = this.#ear;
+    const damaged = new Set((await this.#inspection.damaged()).map(({ id }) => id));
+    const [manifest, find] = [store.read(), store.recordings.finder()];
+    const [held, atHand, wanted] = [ownersOf(manifest), new Set<string>(), [] as string[]];
+    for (const [id, sound] of ownersOf(withinLimits(caughtUp(manifest, swarm)))) {
+      if (sound === IGNORED || this.#refused.has(id) || (held.has(id) && !damaged.has(id))) continue;
+      if (await find(id)) atHand.add(id);
+      else wanted.push(id);
+    }
+    await this.#transfer.fetch(wanted);
+    for (const id of wanted) if (this.#transfer.has(id)) atHand.add(id);
+    const unchanged = same(
+      manifest,
+      caughtUp(manifest, swarm, (id) => !held.has(id)),
+    );
+    if (unchanged && atHand.size === 0) return;
+    await knowledge.change(this.#storing(swarm, atHand), { signal: this.#stopped.signal });
+    await this.#transfer.discard([...atHand]);
+  }
+
+  #storing(swarm: Records, atHand: Set<string>): Edit {
+    return async (manifest, keep) => {
+      const [held, find] = [ownersOf(manifest), this.#ear.store.recordings.finder()];
+      // The store may have changed during the download.
+      const all = agreed(manifest, swarm);
+      const stored = new Set<string>();
+      for (const [id, sound] of ownersOf(caughtUp(manifest, all))) {
+        if (!atHand.has(id) && (held.get(id) ?? sound) === sound) continue;
+        this.#stopped.signal.throwIfAborted();
+        const wav = (await find(id)) ?? (await this.#checked(id));
+        if (!wav) continue;
+        await keep(sound, id, wav);
+        stored.add(id);
+      }
+      return caughtUp(manifest, all, (id) => !held.has(id) && !stored.has(id));
+    };
+  }
+
+  /** A clip that has arrived, if it is fit to learn from. */
+  async #checked(id: string): Promise<Buffer | undefined> {
+    const wav = await this.#transfer.read(id);
+    try {
+      if (wav) release(await readClip(wav));
+      return wav;
+    } catch (error) {
+      this.#refused.add(id);
+      this.#warn(`clip ${id} was refused: ${messageOf(error)}`);
+    }
   }
 }

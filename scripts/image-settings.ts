@@ -8,7 +8,8 @@ import { blankSettings, parseCard, SETTINGS_FILE } from "../src/card/settings.ts
 import { withCardFlags } from "../src/cli/commands/card.ts";
 import { flagsOf, repeated } from "../src/cli/options.ts";
 import { messageOf } from "../src/errors.ts";
-import { readText, withSettings } from "../src/text.ts";
+import { withSettings } from "../src/service/settings-file.ts";
+import { readText } from "../src/text.ts";
 
 const INSTEAD = 'Write Raspberry Pi OS to the card and run "pinna card" on it: see docs/installing.md';
 

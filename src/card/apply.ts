@@ -6,8 +6,9 @@ import { BOARDS } from "../board/board.ts";
 import { microphoneFor } from "../board/microphones.ts";
 import { messageOf, PinnaError } from "../errors.ts";
 import { settingsFrom } from "../service/settings.ts";
+import { linesOf, type Written, withSettings } from "../service/settings-file.ts";
 import { makeFolder, replaceFile } from "../store/files.ts";
-import { readText, type Written, withSettings } from "../text.ts";
+import { readText } from "../text.ts";
 import { accessText, accessTo, newToken } from "./access.ts";
 import { type CardSettings, OVERLAY_FILE, overlayText, parseCard, SETTINGS_FILE, STATUS_FILE } from "./settings.ts";
 
@@ -72,6 +73,29 @@ function serviceFiles(card: string, root: string, { board, service }: CardSettin
   };
 }
 
+/**
+ * A card that is pulled out too soon leaves the file empty or cut short. So the settings that the owner reaches the
+ * robot by are taken back only by a line that says so.
+ */
+function requireWhole(text: string, root: string): void {
+  const held = (name: string): string => (existsSync(join(root, name)) ? readText(join(root, name)) : "");
+  if (!held(SERVICE_FILE)) return;
+  const keys = linesOf(text, SETTINGS_FILE).map(({ key }) => key);
+  if (keys.length === 0) throw new PinnaError("invalid-argument", `${SETTINGS_FILE} is empty, or holds only comments`);
+  const inUse = {
+    wifi: held(WIFI_FILE) !== "",
+    "wifi-password": held(WIFI_FILE).includes("\npsk="),
+    token: !held(SERVICE_FILE).includes(`\ntoken = ${held(TOKEN_FILE)}\n`),
+  };
+  const [lost] = Object.entries(inUse).find(([key, used]) => used && !keys.includes(key)) ?? [];
+  if (lost) {
+    throw new PinnaError(
+      "invalid-argument",
+      `${SETTINGS_FILE} has lost its "${lost}" line, so it may be cut short; to do without that setting, write "${lost} ="`,
+    );
+  }
+}
+
 /** Writes only what differs, so that a boot does not wear the card. */
 async function settle(root: string, files: Files): Promise<void> {
   for (const [name, content] of Object.entries(files)) {
@@ -103,8 +127,10 @@ export async function applyCard(card: string, root: string): Promise<string | un
   let fault: string | undefined;
   let advice = `${SETTINGS_FILE} is in use.`;
   try {
-    const settings = parseCard(readText(join(card, SETTINGS_FILE)), SETTINGS_FILE);
+    const text = readText(join(card, SETTINGS_FILE));
+    const settings = parseCard(text, SETTINGS_FILE);
     const files = { ...networkFiles(settings.board), ...serviceFiles(card, root, settings) };
+    requireWhole(text, root);
     await settle(root, files);
     const overlay = files[`${OUTBOX}/${OVERLAY_FILE}`];
     if (overlay && overlay !== readText(join(card, OVERLAY_FILE)))

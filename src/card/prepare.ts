@@ -4,8 +4,9 @@ import { dirname, join } from "node:path";
 import { isMap, isScalar, isSeq, parseDocument } from "yaml";
 import { MICROPHONES, type MicrophoneProfile, microphoneFor } from "../board/microphones.ts";
 import { messageOf, PinnaError } from "../errors.ts";
+import { type Written, withSettings } from "../service/settings-file.ts";
 import { makeFolder, replaceFile } from "../store/files.ts";
-import { readText, type Written, withSettings } from "../text.ts";
+import { readText } from "../text.ts";
 import { type Access, accessTo, newToken } from "./access.ts";
 import {
   blankSettings,

@@ -6,7 +6,8 @@ import { packageRoot } from "../engine/load.ts";
 import { PinnaError } from "../errors.ts";
 import { checked } from "../schema.ts";
 import { listOf, REPEATABLE, SETTINGS, settingsFrom } from "../service/settings.ts";
-import { parseSettings, readText, type Written } from "../text.ts";
+import { parseSettings, type Written } from "../service/settings-file.ts";
+import { readText } from "../text.ts";
 
 export const SETTINGS_FILE = "pinna.txt";
 export const STATUS_FILE = "pinna-status.txt";

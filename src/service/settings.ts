@@ -5,7 +5,8 @@ import * as v from "valibot";
 import { PinnaError } from "../errors.ts";
 import { MODEL_NAMES } from "../recognisers/models.ts";
 import { checked, numberWithin, wholeNumber } from "../schema.ts";
-import { parseSettings, readText } from "../text.ts";
+import { readText } from "../text.ts";
+import { parseSettings, plainHook } from "./settings-file.ts";
 
 const text = v.optional(v.string());
 const numeric = (schema: v.GenericSchema<number>): v.GenericSchema<string | number, number> =>
@@ -35,7 +36,7 @@ export const SETTINGS = {
   store: text,
   board: text,
   threads: v.optional(numeric(wholeNumber(1, 64))),
-  model: v.optional(v.picklist(MODEL_NAMES)),
+  model: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(MODEL_NAMES))),
   sensitivity: v.optional(numeric(numberWithin(0, 1))),
   device: text,
   name: v.optional(
@@ -46,17 +47,18 @@ export const SETTINGS = {
         .replace(/[^\w-]/g, "-")
         .replace(/^[_-]*/, "") || "pinna",
   ),
-  host: v.optional(v.string(), "127.0.0.1"),
+  host: v.optional(v.pipe(v.string(), v.toLowerCase()), "127.0.0.1"),
   port: v.optional(numeric(wholeNumber(0, 65535)), 7466),
   token: v.optional(
     v.pipe(v.string(), v.regex(/^[\x21-\x7e]{12,}$/, "use at least 12 letters, digits or signs, without spaces")),
   ),
   "allow-host": listOf(v.string()),
-  on: listOf(v.pipe(v.string(), v.regex(/^[^=]*\S[^=]*=.*\S/s, "give LABEL=COMMAND"))),
+  on: listOf(v.pipe(v.string(), v.transform(plainHook), v.regex(/^[^=]*\S[^=]*=.*\S/s, "give LABEL=COMMAND"))),
   "hook-timeout": v.optional(numeric(numberWithin(0, 86_400)), 60),
   mqtt: v.optional(
     v.pipe(
       v.string(),
+      v.transform((url) => url.replace(/^\w+:/, (scheme) => scheme.toLowerCase())),
       v.check(
         (url) => /^(mqtts?|wss?):\/\/./.test(url) && URL.canParse(url),
         "give a URL such as mqtt://host or mqtts://host:8883",

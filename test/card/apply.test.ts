@@ -6,7 +6,7 @@ import * as assert from "uvu/assert";
 import { applyCard } from "../../src/card/apply.ts";
 import { blankSettings } from "../../src/card/settings.ts";
 import { settingsFrom } from "../../src/service/settings.ts";
-import { parseSettings, withSettings } from "../../src/text.ts";
+import { parseSettings, withSettings } from "../../src/service/settings-file.ts";
 import { bootPartition, SSH_KEY } from "../support/card.ts";
 import { folderOf, snapshot } from "../support/helpers.ts";
 
@@ -45,7 +45,7 @@ test("the file is read as Notepad and TextEdit save it, and emptying a key takes
   const lines = [
     "\uFEFFName = Rover.local",
     "wifi = “Cafe\u0301;\u00a02”",
-    "wifi_password = a\\b #c=d;e",
+    'wifi_password = "a\\b #c=d;e"  # at home',
     "wifi-country = uk",
     `ssh-key = ${SSH_KEY}`,
     "token = my-own-long-token",
@@ -70,14 +70,40 @@ test("the file is read as Notepad and TextEdit save it, and emptying a key takes
   assert.is.not(service().token, "my-own-long-token");
 });
 
+test("a network's name is read between any language's quotes", async () => {
+  const { read, boot } = board();
+  for (const name of [
+    '"A #1"',
+    "“A #1”",
+    "„A #1“",
+    "”A #1”",
+    "‘A #1’",
+    "‚A #1‘",
+    "«\u00a0A #1\u00a0»",
+    "»A #1«",
+    "「A #1」",
+  ]) {
+    assert.match(await boot(`wifi = ${name} # not "B"`), "is in use");
+    assert.match(read(WIFI), "ssid=65;32;35;49;\n");
+  }
+});
+
 test("a mistake is named in the status, shows no password, and leaves the earlier settings", async () => {
   const { root, boot } = board();
   assert.match(await boot("nmae = rover"), /"nmae" is not a known key[\s\S]*cannot be reached yet/);
-  await boot("name = rover\nwifi = home\nwifi-password = long enough");
+  await boot("name = rover\nwifi = home\nwifi-password = long enough\ntoken = my-own-long-token");
   const before = snapshot(join(root, "etc"));
   const mistakes = [
     ["wifi = home\nwifi-password = hunter2", /8 to 63/],
     ["wifi = home\nwifi-password = hunter2—hunter2", /a dash long/],
+    ["wifi = home\nwifi-password = hunter2hunter2  # at home", /line 2: the # may begin a comment/],
+    ["", /is empty, or holds only comments/],
+    ["\uFEFF\r\n", /is empty, or holds only comments/],
+    [blankSettings().slice(0, 200), /is empty, or holds only comments/],
+    [Buffer.alloc(900), /line 1: expected key = value/],
+    ["name = rover\n", /has lost its "wifi" line/],
+    ["name = rover\nwifi = home\n", /has lost its "wifi-password" line/],
+    ["wifi = home\nwifi-password = long enough", /has lost its "token" line/],
     ["wifi-password = hunter2hunter2", /needs "wifi"/],
     ["wifi-password hunter2", /line 1: expected key = value/],
     ["ssh-key = -----BEGIN OPENSSH PRIVATE KEY-----", /\.pub file/],

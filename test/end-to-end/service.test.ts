@@ -1,6 +1,6 @@
 // The service on the real arecord, with real Chromium, Mosquitto and Python.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { suite } from "uvu";
@@ -104,6 +104,43 @@ test("the dashboard unlocks, teaches, corrects and shows faults, at a phone's wi
   await page.getByRole("alert").getByText("does not answer").waitFor();
   assert.equal(faults, []);
   await browser.close();
+});
+
+test("a service without a model answers at once and says how far it is; the dashboard restores and undoes", async () => {
+  const ear = await taught(["keys", "knock"]);
+  await ear.rename("keys", "unknown");
+  rmSync(join(ear.store.folder, "models"), { recursive: true });
+  // A clip that is a pipe holds up learning until it is written.
+  const [{ id, clips }] = ear.sounds();
+  const path = ear.store.clipPath(id, clips[3]);
+  const wav = readFileSync(path);
+  rmSync(path);
+  execFileSync("mkfifo", [path]);
+  const service = await startService({ store: ear.store.folder });
+  const status = async () => (await service.send("GET", "/api/status")).body;
+  await until(async () => (await status()).learning.done > 0, "progress");
+  await until(() => service.lines.some(({ type }) => type === "microphone"), "the service to try its microphone");
+  const { browser, page, faults, card } = await openDashboard(service.url);
+  await page.getByText(/Learning the taught sounds: .* \d of 8/).waitFor();
+  writeFileSync(path, wav);
+  rmSync(path);
+  writeFileSync(path, wav);
+  await page.getByText("Learning the taught sounds").waitFor({ state: "detached" });
+  assert.is((await status()).learning, undefined);
+
+  await ear.forget("knock");
+  await card("Trash").getByRole("button", { name: "Restore" }).click();
+  await page.getByText('Brought back 4 examples of "knock"').waitFor();
+  await card("Trash").getByRole("button", { name: "Undo the last change" }).click();
+  await page.getByText('Took away 4 examples of "knock"').waitFor();
+  page.once("dialog", (dialog) => dialog.accept());
+  await card("Trash").getByRole("button", { name: "Erase" }).click();
+  await card("Trash").getByRole("listitem").waitFor({ state: "detached" });
+  assert.equal(
+    [await service.taught(), ear.trash(), await page.locator(".own").count(), faults],
+    ["unknown 4", [], 0, []],
+  );
+  await Promise.all([browser.close(), service.stop()]);
 });
 
 test("a link carries any token, and the dashboard notices a robot that falls silent without closing", async () => {

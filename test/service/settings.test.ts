@@ -43,6 +43,29 @@ test("the file is read as Notepad and TextEdit save it", () => {
   }
 });
 
+test("comments after a value, capitals and quotes around a hook change nothing", () => {
+  const read = (text) => settingsFrom({}, {}, [file(text)]);
+  const typed =
+    "; mine\nport = 80  # for phones\nmqtt = Mqtt://Hub\nmodel = GMM\ntoken = # later\nmqtt-password = #1#2";
+  assert.equal(read(typed), read("port = 80\nmqtt = mqtt://Hub\nmodel = gmm\nmqtt-password = '#1#2'"));
+  const hooks = {
+    "door bell=say hi": [
+      '"door bell=say hi"',
+      "“door bell=say hi” # loud",
+      '"door bell"="say hi"',
+      "door bell='say\u00a0hi'",
+    ],
+    'bell=say "hi"': ['"bell=say "hi""', '"bell"=say "hi"', "bell=say “hi”", "'bell=say \"hi\"'"],
+    'bell="a" "b"': ['bell="a" "b"'],
+    'bell=x="a" y="b"': ['"bell=x="a" y="b""'],
+    "bell=say # hi": ["bell=say # hi"],
+  };
+  const program = `${scratch()}/go to door.sh`;
+  writeFileSync(program, "");
+  for (const [plain, forms] of [...Object.entries(hooks), [`bell="${program}"`, [`bell="${program}"`]]])
+    for (const form of forms) assert.equal(read(`on = ${form}`).on, [plain]);
+});
+
 test("a wrong key, value, line or encoding is named, and no secret is shown", () => {
   const fault = (content, pattern) =>
     assert.throws(
@@ -55,6 +78,7 @@ test("a wrong key, value, line or encoding is named, and no secret is shown", ()
   fault("mqtt = me:hunter2@hub", /"mqtt": give a URL/);
   fault("\nhunter2", /line 2: expected key = value/);
   fault("port = 1\nport = 2", /line 2: "port" is set twice/);
+  fault("mqtt-password = hunter2 # hub", /line 1: the # may begin a comment or belong to "mqtt-password"/);
   fault("on = reboot", /give LABEL=COMMAND/);
   fault("{\\rtf1\\ansi port = 1}", /rich text/);
   fault(Buffer.from("\uFEFFport = 1", "utf16le"), /save it as UTF-8/);

@@ -6,8 +6,8 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { concat } from "../../src/engine/arrays.ts";
 import { packageRoot } from "../../src/engine/load.ts";
+import { withSettings } from "../../src/service/settings-file.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
-import { withSettings } from "../../src/text.ts";
 import { scratch, soundFolder, until, writeWav } from "../support/helpers.ts";
 import { boot, newKey, PATIENCE_SECONDS, sh } from "../support/machine.ts";
 

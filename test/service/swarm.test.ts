@@ -14,6 +14,7 @@ import { startBroker } from "../support/service.ts";
 import { robotOn, settled } from "../support/swarm.ts";
 
 const test = suite("swarm");
+/** PINNA_SEEDS=100 searches further. */
 const SEEDS = Number(process.env.PINNA_SEEDS ?? 3);
 const STEPS = 70;
 

@@ -126,7 +126,7 @@ export class Swarm {
   async #give(sent = new Set<string>()): Promise<Records> {
     const { store } = this.#ear;
     const [theirs, clashes] = [this.#theirs, [] as string[]];
-    if (!theirs) throw new Error("the swarm's manifest cannot be read");
+    if (!theirs) throw new Error("the connection or the swarm's format changed in the middle of an exchange");
     const all = agreed(store.read(), theirs, (label, instead) =>
       clashes.push(`two robots renamed different sounds to "${label}", so one of them is now "${instead}"`),
     );

@@ -9,7 +9,7 @@ namespace {
 
 constexpr float kDcCornerHz = 10, kPolaritySeconds = 0.5F;
 constexpr int kResamplerQuality = 5;
-constexpr float kLoudest = 1 << 16;  // some float files hold 16-bit integers' range
+constexpr float kLoudest = 0x1p33F;  // some float files hold 32-bit integers' range, and overshoot it
 
 float finite(float sample) { return std::abs(sample) <= kLoudest ? sample : 0; }
 

@@ -75,6 +75,12 @@ class Witness {
     return after;
   }
 
+  /** The takes that nobody has forgotten, and that their own teacher no longer has. */
+  lost() {
+    const kept = ({ id, teacher }) => ownersOf(teacher.store.read()).has(id);
+    return this.teachings.filter((teaching) => !teaching.cancelled && !kept(teaching)).map(({ id }) => id);
+  }
+
   spread() {
     const linked = [this.broker, ...this.robots.filter((robot) => robot.joined())];
     for (const { known } of this.teachings)
@@ -87,10 +93,15 @@ async function simulate(seed, { broker, robots, joinAll }) {
   const pick = (items) => items[random.below(items.length)];
   const label = () => pick(["door", "Door", "bell", "keys", "tap"]);
   const own = (robot) => robot.sounds()[random.below(robot.sounds().length || 1)]?.label ?? "none";
-  const teach = (robot) => robot.teach(label(), blips(random.below(24), 2));
+  let newest = 0;
+  const teach = (robot) => {
+    newest = random.below(24);
+    return robot.teach(label(), blips(newest, 2));
+  };
+  const ignore = (robot) => robot.ignore(blip(newest));
   const partition = (robot) => (robot.joined() ? robot.leave() : robot.join());
   const actions = [
-    ...[teach, teach, teach, teach, partition, partition, partition],
+    ...[teach, teach, teach, teach, ignore, ignore, partition, partition, partition],
     (robot) => robot.forget(own(robot)),
     (robot) =>
       robot.forgetExamples(
@@ -101,7 +112,6 @@ async function simulate(seed, { broker, robots, joinAll }) {
       ),
     (robot) => robot.rename(own(robot), label(), { merge: random.below(3) === 0 }),
     (robot) => robot.rename(own(robot), `new ${random.below(2)}`),
-    (robot) => robot.ignore(blip(random.below(24))),
     (robot) => robot.forgetExamples(robot.ignored()),
     (robot) => robot.export(bundle),
     (robot) => robot.import(bundle),
@@ -116,17 +126,14 @@ async function simulate(seed, { broker, robots, joinAll }) {
     witness.spread();
     robot.sync();
     await sleep(random.below(30));
+    assert.equal(witness.lost(), [], `seed ${seed} lost takes at step ${step}`);
   }
   for (const robot of robots) await robot.forgetExamples(robot.ignored());
   await joinAll();
   const agreeing = () => robots.every((robot) => isDeepStrictEqual(robot.sounds(), robots[0].sounds()));
   await settled(robots, () => robots.every((robot) => robot.connected()) && agreeing(), `seed ${seed} to converge`);
   const held = new Set(robots[0].sounds().flatMap(({ clips }) => clips));
-  assert.equal(
-    witness.teachings.filter(({ id, cancelled }) => !cancelled && !held.has(id)).map(({ id }) => id),
-    [],
-    `seed ${seed} lost takes that nobody forgot`,
-  );
+  assert.equal(witness.lost(), [], `seed ${seed} lost takes in the end`);
   const labels = robots[0].sounds().map((sound) => sound.label.toLowerCase());
   assert.is(new Set(labels).size, labels.length, `seed ${seed} has twins`);
   for (const robot of robots) {

@@ -60,12 +60,15 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   define(exports, "tryLock", tryLock);
   exportFeatures(exports);
   exportCodec(exports);
-  exportDetector(exports);
+  exportScorer(exports);
   exportMtrnn(exports);
   exportRbm(exports);
   exportDescriber(exports);
   exportMatrix(exports);
   exportNetworkTraining(exports);
+  exportScenes(exports);
+  exportStreamEncoder(exports);
+  exportDistillation(exports);
   exportSynth(exports);
   exportNetwork(exports);
   return exports;

@@ -7,12 +7,15 @@ namespace pinna::binding {
 
 void exportFeatures(Napi::Object exports);
 void exportCodec(Napi::Object exports);
-void exportDetector(Napi::Object exports);
+void exportScorer(Napi::Object exports);
 void exportMtrnn(Napi::Object exports);
 void exportRbm(Napi::Object exports);
 void exportDescriber(Napi::Object exports);
 void exportMatrix(Napi::Object exports);
 void exportNetworkTraining(Napi::Object exports);
+void exportScenes(Napi::Object exports);
+void exportStreamEncoder(Napi::Object exports);
+void exportDistillation(Napi::Object exports);
 void exportSynth(Napi::Object exports);
 void exportNetwork(Napi::Object exports);
 

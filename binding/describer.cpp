@@ -1,7 +1,6 @@
 #include "encoder/describer.h"
 
 #include "addon.h"
-#include "convnet/packing.h"
 #include "handle.h"
 #include "heard.h"
 #include "job.h"
@@ -38,8 +37,8 @@ Napi::Value toJs(Napi::Env env, const Description& description) {
 Lease<Encoder> encoderOf(const Call& call) { return lease<Encoder>(call(0, "the describer")); }
 
 Napi::Value newDescriber(const Call& call) {
-  const auto network = std::make_shared<Network>(readNetwork(call(0, "the encoder")));
-  unpackWeights(call(1, "the weights").bytes(), *network);
+  const Value weights = call(1, "the weights");
+  const auto network = std::make_shared<Network>(readNetwork(call(0, "the encoder"), &weights));
   return newHandle<Encoder>(call.env, network);
 }
 

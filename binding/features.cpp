@@ -1,5 +1,6 @@
 #include <array>
 
+#include "acoustics.h"
 #include "addon.h"
 #include "audio/cepstrum.h"
 #include "audio/degrade.h"
@@ -11,8 +12,8 @@ namespace pinna::binding {
 namespace {
 
 Napi::Value newSpectrum(const Call& call) {
-  return newHandle<Spectrum>(call.env,
-                             static_cast<Filterbank>(call(0, "the filterbank").choice({"mel", "gammatone", "bins"})));
+  return newHandle<Spectrum>(
+      call.env, static_cast<Filterbank>(call(0, "the filterbank").choice({"mel", "gammatone", "bins", "hannBins"})));
 }
 
 Napi::Value spectrumProcess(const Call& call) {
@@ -66,10 +67,8 @@ Napi::Value picture(const Call& call) {
 
 Napi::Value degraded(const Call& call) {
   const Value given = call(1, "the conditions");
-  const Conditions conditions{
-      given["tilt"].real(-60, 60),      given["ripple"].real(0, 30),           given["lowCut"].real(0, kBands),
-      given["highCut"].real(0, kBands), given["reverbSeconds"].real(0.01, 10), given["wet"].real(0, 100),
-      given["snr"].real(-30, 120),      given["depth"].real(0, 120),           given["slack"].real(0, 1)};
+  const Conditions conditions{readAcoustics(given), given["snr"].real(-30, 120), given["depth"].real(0, 120),
+                              given["slack"].real(0, 1)};
   Random random(given["seed"].seed());
   const ConstFloats noise = given["noise"].floats(kBands, 1), power = call(0, "the power").floats(kBands, 1);
   Floats room;

@@ -11,12 +11,14 @@ namespace pinna::binding {
 /// A network, a pass to run it with, and its trainer while it has one.
 struct Model {
   Model(Network built, Random random)
-      : network(std::move(built)),
+      : shared(std::make_shared<Network>(std::move(built))),
+        network(*shared),
         pass(network),
         random(random),
         memory("the network", [&](Plan& plan) { pass.plan(plan); }) {}
 
-  Network network;
+  std::shared_ptr<Network> shared;  // a scorer may outlive the handle
+  Network& network;
   Pass pass;
   Random random;
   Workspace memory;
@@ -25,6 +27,12 @@ struct Model {
 };
 
 inline Lease<Model> modelOf(const Call& call) { return lease<Model>(call(0, "the network")); }
+
+inline Lease<Model> trainableOf(const Call& call) {
+  Lease<Model> model = modelOf(call);
+  require(model->network.parameters().size > 0, "a packed network cannot be trained");
+  return model;
+}
 
 template <class Trainer>
 Trainer& started(std::optional<Trainer>& trainer) {

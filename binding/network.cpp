@@ -7,9 +7,8 @@ namespace pinna::binding {
 namespace {
 
 Napi::Value newNetwork(const Call& call) {
-  Network network = readNetwork(call(0, "the network"));
   const Value start = call(1, "the seed or weights");
-  if (start.is(napi_uint8_array)) unpackWeights(start.bytes(), network);
+  Network network = readNetwork(call(0, "the network"), start.is(napi_uint8_array) ? &start : nullptr);
   if (start.is(napi_float32_array)) copy(start.exactly(network.parameters().size), network.parameters().data);
   const bool fresh = !start.is(napi_uint8_array) && !start.is(napi_float32_array);
   Random random(fresh ? start.seed() : 0);

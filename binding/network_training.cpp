@@ -1,4 +1,5 @@
 #include "addon.h"
+#include "checkpoint.h"
 #include "convnet/pretrain.h"
 #include "job.h"
 #include "model.h"
@@ -7,7 +8,7 @@ namespace pinna::binding {
 namespace {
 
 Napi::Value networkPretrain(const Call& call) {
-  const auto model = modelOf(call);
+  const auto model = trainableOf(call);
   const Value given = call(2, "the settings");
   const int layer = given["layer"].integer(0, 1 << 20);
   const PretrainSettings settings{given["patches"].integer(1, 1 << 24),
@@ -21,7 +22,7 @@ Napi::Value networkPretrain(const Call& call) {
 }
 
 Napi::Value contrastiveStart(const Call& call) {
-  const auto model = modelOf(call);
+  const auto model = trainableOf(call);
   const Value given = call(1, "the settings");
   const ContrastiveSettings settings{given["pairs"].integer(2, 4096),       given["headWidth"].integer(1, 4096),
                                      given["headOutputs"].integer(1, 4096), given["temperature"].real(0.03, 10),
@@ -43,28 +44,12 @@ Napi::Value contrastiveStep(const Call& call) {
   });
 }
 
-Napi::Value contrastiveSave(const Call& call) {
-  std::vector<float> state;
-  const auto model = modelOf(call);
-  for (const Floats part : started(model->contrastive).state()) state.insert(state.end(), part.begin(), part.end());
-  return toJs(call.env, state);
-}
+Napi::Value contrastiveSave(const Call& call) { return saveState(call.env, started(modelOf(call)->contrastive)); }
 
-Napi::Value contrastiveResume(const Call& call) {
-  const auto model = modelOf(call);
-  size_t size = 0;
-  for (const Floats part : started(model->contrastive).state()) size += part.size;
-  started(model->contrastive).setSteps(call(2, "the steps").integer(0, 1 << 30));
-  const float* saved = call(1, "the state").exactly(size).data;
-  for (const Floats part : started(model->contrastive).state()) {
-    copy({saved, part.size}, part.data);
-    saved += part.size;
-  }
-  return call.env.Undefined();
-}
+Napi::Value contrastiveResume(const Call& call) { return resumeState(call, started(modelOf(call)->contrastive)); }
 
 Napi::Value classifierStart(const Call& call) {
-  const auto model = modelOf(call);
+  const auto model = trainableOf(call);
   const Value given = call(3, "the settings");
   const ClassifierSettings settings{given["stride"].integer(1, 1 << 10), given["batch"].integer(1, 1 << 16),
                                     given["threads"].integer(1, 256)};

@@ -145,10 +145,7 @@ export class Pinna {
   }
 
   async *#events({ input, device, signal }: ListenOptions): AsyncGenerator<ListenEvent> {
-    const listener = new Listener(
-      (excerpt, odds) => this.knowledge.answer(excerpt, this.#sensitivity, odds),
-      input === undefined,
-    );
+    const listener = new Listener(this, input === undefined);
     const following = this.knowledge.follow();
     signal?.addEventListener("abort", following.stop);
     try {

@@ -1,20 +1,14 @@
 // How a sound would arrive through another microphone, in another room and over noise.
-// It works on mel power, which is many times cheaper than on samples.
 #pragma once
 
-#include "audio/background.h"
-#include "core/random.h"
+#include "audio/acoustics.h"
 
 namespace pinna {
 
-struct Conditions {
-  float tilt, ripple;     // dB across all bands, and the depth in dB of random bumps
-  float lowCut, highCut;  // bands outside these fade by 3 dB each
-  float reverbSeconds;    // to fall by 60 dB
-  float wet;              // reverberant over direct power
-  float snr;              // dB, over the sound's length
-  float depth;            // dB under the loudest frame at which the sound counts as over
-  float slack;            // 0 cuts close to what stands out of the noise; 1 keeps all of the sound and more
+struct Conditions : Acoustics {
+  float snr;    // dB, over the sound's length
+  float depth;  // dB under the loudest frame at which the sound counts as over
+  float slack;  // 0 cuts close to what stands out of the noise; 1 keeps all of the sound and more
 };
 
 /// Frames that `degrade` may add to a sound: a lead-in and the reverberation's tail.

@@ -76,6 +76,10 @@ SpectrumPlan planOf(Filterbank filterbank) {
     static const Tables gammatone(kBands, gammatoneResponse, kHannSize, 0.5);
     return gammatone.plan();
   }
+  if (filterbank == Filterbank::kHannBins) {
+    static const Tables hannBins(kFftBins, binResponse, kHannSize, 0.5);
+    return hannBins.plan();
+  }
   static const Tables bins(kFftBins, binResponse, kFftSize, 0.54);
   return bins.plan();
 }

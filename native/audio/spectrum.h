@@ -16,6 +16,7 @@ enum class Filterbank {
   kMel,        // kBands triangles of height 1 from 50 Hz on the HTK scale; a 25 ms Hann window
   kGammatone,  // kBands fourth-order gammatone responses from 50 Hz on the ERB scale; the same window
   kBins,       // all 257 bins; a 512-point Hamming window
+  kHannBins,   // all 257 bins; the 25 ms Hann window
 };
 
 /// Frame t covers the 512 samples from t × kHop on. The output does not depend on how the input is chunked.

@@ -7,17 +7,17 @@
 namespace pinna {
 namespace {
 
-bool pads(const Layer& layer) { return layer.padding.frames > 0 || layer.padding.bands > 0; }
+bool pads(const Layer& layer) { return layer.lead() > 0 || layer.padding.bands > 0; }
 size_t widthOf(Shape shape) { return static_cast<size_t>(shape.bands) * shape.maps; }
 
 /// Where frame `frame` of the input lies in its padded copy.
 size_t paddedAt(const Layer& layer, int frame) {
-  return (frame + layer.padding.frames) * widthOf(layer.padded(0)) +
+  return (frame + layer.lead()) * widthOf(layer.padded(0)) +
          static_cast<size_t>(layer.padding.bands) * layer.input.maps;
 }
 
 void convolve(const Layer& layer, const LayerState& state, const float* parameters) {
-  const float* weights = parameters + layer.offset;
+  const float* weights = layer.bytes != nullptr ? nullptr : parameters + layer.offset;
   kernels().multiply({layer.output(state.frames).cells(),
                       layer.maps,
                       layer.taps(),
@@ -28,9 +28,11 @@ void convolve(const Layer& layer, const LayerState& state, const float* paramete
                       layer.maps,
                       state.output.data,
                       {layer.maps},
-                      false,
-                      weights + layer.weightCount(),
-                      layer.rectify});
+                      layer.residual,
+                      weights != nullptr ? weights + layer.weightCount() : layer.biases,
+                      layer.rectify,
+                      layer.bytes,
+                      layer.scales});
 }
 
 void convolveBackward(const Layer& layer, const LayerState& state, const LayerGradients& gradients) {
@@ -52,7 +54,11 @@ void convolveBackward(const Layer& layer, const LayerState& state, const LayerGr
 
   // Each cell adds to the patch that it read, one run of the filter at a time.
   const Shape padded = layer.padded(state.frames);
+  const size_t width = widthOf(layer.input);
   std::fill_n(gradients.input, padded.size(), 0.0F);
+  for (int frame = 0; frame < state.frames && layer.residual; frame++) {
+    copy({gradients.output + frame * width, width}, gradients.input + paddedAt(layer, frame));
+  }
   for (size_t run = 0; run < static_cast<size_t>(layer.size.frames); run++) {
     kernels().multiply({cells,
                         layer.run(),
@@ -62,11 +68,10 @@ void convolveBackward(const Layer& layer, const LayerState& state, const LayerGr
                         {1},
                         gradients.transposed + layer.offset + run * layer.run(),
                         layer.taps(),
-                        gradients.input + run * widthOf(padded),
+                        gradients.input + run * layer.dilation * widthOf(padded),
                         {0, state.cells.data},
                         true});
   }
-  const size_t width = widthOf(layer.input);
   for (int frame = 0; frame < state.frames && pads(layer); frame++) {
     std::memmove(gradients.input + frame * width, gradients.input + paddedAt(layer, frame), width * sizeof(float));
   }
@@ -122,19 +127,57 @@ void summariseBackward(const Layer& layer, const LayerState& state, const LayerG
   }
 }
 
+void recur(const LayerState& state) {
+  const size_t width = state.carried.size;
+  for (int frame = 0; frame < state.frames; frame++) {
+    const float* candidates = state.input + 2 * width * frame;
+    float *gates = state.gates.row(frame, width), *held = state.carried.data;
+    kernels().sigmoid(gates, candidates + width, width);
+    for (size_t i = 0; i < width; i++) held[i] += gates[i] * (std::max(candidates[i], 0.0F) - held[i]);
+    copy(state.carried, state.output.row(frame, width));
+  }
+}
+
+void recurBackward(const LayerState& state, const LayerGradients& gradients) {
+  const size_t width = state.carried.size;
+  for (size_t frame = state.frames; frame-- > 0;) {
+    const float *candidates = state.input + 2 * width * frame, *gates = state.gates.row(frame, width);
+    const float* held = state.output.row(frame, width);
+    float *above = gradients.output + frame * width, *below = gradients.input + 2 * width * frame;
+    for (size_t i = 0; i < width; i++) below[i] = above[i] * gates[i];
+    for (size_t i = 0; i < width; i++) below[width + i] = below[i] * (std::max(candidates[i], 0.0F) - held[i]);
+    for (size_t i = 0; i < width && frame > 0; i++) (above - width)[i] += above[i] - below[i];
+    kernels().wherePositive(below, candidates, width);
+  }
+}
+
 }  // namespace
 
 void LayerState::plan(Plan& plan, const Layer& layer) {
   const Shape out = layer.output(layer.input.frames);
   output = plan.take(out.size());
+  if (layer.kind == Layer::kRecurrence) {
+    gates = plan.take(out.size());
+    carried = plan.take(out.maps);
+  }
   if (!layer.weighted()) return;
   padded = plan.take(pads(layer) ? layer.padded(layer.input.frames).size() : 0);
   cells = plan.take<int32_t>(out.cells());
   taps = plan.take<int32_t>(layer.taps());
 }
 
+void LayerState::forget(const Layer& layer) {
+  frames = 0;
+  carried.fill(0);
+  if (layer.causal) padded.slice(0, layer.lead() * widthOf(layer.padded(0))).fill(0);
+}
+
 void layPatches(const Layer& layer, LayerState& state, const float* input, int frames) {
   const Shape padded = layer.padded(frames), out = layer.output(frames);
+  if (layer.causal && layer.lead() > 0) {
+    std::memmove(state.padded.data, state.padded.row(state.frames, widthOf(padded)),
+                 layer.lead() * widthOf(padded) * sizeof(float));
+  }
   state.frames = frames;
   state.input = pads(layer) ? state.padded.data : input;
   if (pads(layer)) {
@@ -153,17 +196,19 @@ void layPatches(const Layer& layer, LayerState& state, const float* input, int f
   }
   int32_t* tap = state.taps.data;
   for (int frame = 0, run = layer.run(); frame < layer.size.frames; frame++) {
-    for (int i = 0; i < run; i++) *tap++ = frame * row + i;
+    for (int i = 0; i < run; i++) *tap++ = frame * layer.dilation * row + i;
   }
 }
 
 void forwardLayer(const Layer& layer, LayerState& state, const float* parameters, const float* input, int frames) {
   if (layer.weighted()) {
     layPatches(layer, state, input, frames);
+    if (layer.residual) copy({input, layer.output(frames).size()}, state.output.data);
     return convolve(layer, state, parameters);
   }
   state.frames = frames;
   state.input = input;
+  if (layer.kind == Layer::kRecurrence) return recur(state);
   layer.kind == Layer::kMaxPool ? pool(layer, state) : summarise(layer, state);
   if (layer.rectify) kernels().wherePositive(state.output.data, state.output.data, layer.output(frames).size());
 }
@@ -172,6 +217,7 @@ void backwardLayer(const Layer& layer, const LayerState& state, const LayerGradi
   if (layer.rectify) kernels().wherePositive(gradients.output, state.output.data, layer.output(state.frames).size());
   if (layer.weighted()) return convolveBackward(layer, state, gradients);
   if (gradients.input == nullptr) return;
+  if (layer.kind == Layer::kRecurrence) return recurBackward(state, gradients);
   layer.kind == Layer::kMaxPool ? poolBackward(layer, state, gradients) : summariseBackward(layer, state, gradients);
 }
 

@@ -10,9 +10,12 @@ struct LayerState {
   int frames = 0;                // of the present input
   const float* input = nullptr;  // padded, if the layer pads
   Floats padded, output;
+  Floats gates, carried;      // of a recurrence: [frames × maps], and its last output
   Span<int32_t> cells, taps;  // where each output cell's patch starts in the input, and each tap within a patch
 
   void plan(Plan& plan, const Layer& layer);
+  /// Clears what a causal layer remembers.
+  void forget(const Layer& layer);
 };
 
 /// Where a backward step reads and writes, beside the layer's own state.

@@ -1,5 +1,7 @@
 #include "convnet/network.h"
 
+#include <cstring>
+
 #include "core/error.h"
 #include "kernels/matrix.h"
 
@@ -19,33 +21,66 @@ void requireSane(Shape shape) {
 }  // namespace
 
 Shape Layer::padded(int frames) const {
-  return {frames + 2 * padding.frames, input.bands + 2 * padding.bands, input.maps};
+  return {lead() + frames + padding.frames, input.bands + 2 * padding.bands, input.maps};
 }
 
 Shape Layer::output(int frames) const {
   if (kind == kSummary) return {1, 1, 2 * input.bands * input.maps};
+  if (kind == kRecurrence) return {frames, 1, input.maps / 2};
   if (kind == kMaxPool) return {divideUp(frames, size.frames), divideUp(input.bands, size.bands), input.maps};
   const Shape in = padded(frames);
-  return {slide(in.frames, size.frames, stride.frames), slide(in.bands, size.bands, stride.bands), maps};
+  return {slide(in.frames, reach(), stride.frames), slide(in.bands, size.bands, stride.bands), maps};
 }
 
-Network::Network(Shape input, const std::vector<LayerSpec>& specs) {
+Network::Network(Shape input, const std::vector<LayerSpec>& specs, Span<const uint8_t> packed) {
   require(!specs.empty(), "a network needs at least one layer");
   uint64_t count = 0;
   requireSane(input);
   for (const LayerSpec& spec : specs) {
     Layer layer{spec, input, static_cast<size_t>(count)};
     if (layer.kind == Layer::kDense) layer.size = {input.frames, input.bands};
+    if (layer.kind == Layer::kRecurrence) {
+      require(input.bands == 1 && input.maps % 2 == 0, "a recurrence takes one band of an even number of maps");
+      layer.causal = true;
+    }
+    require(!layer.causal || (layer.lead() >= 0 && layer.padding.frames == 0),
+            "a causal layer may neither skip frames nor pad them");
     requireSane(layer.padded(input.frames));
     input = layer.output(input.frames);
     requireSane(input);
+    require(!layer.residual || (layer.causal && layer.stride.frames == 1 && input.bands == layer.input.bands &&
+                                input.maps == layer.input.maps),
+            "a residual layer must be causal and keep its input's shape");
     if (layer.weighted()) {
       requireSane({layer.taps(), 1, layer.maps});
       count += layer.weightCount() + layer.maps;
     }
     layers_.push_back(layer);
   }
-  memory_ = Workspace("the network's weights", [&](Plan& plan) { parameters_ = plan.take(count); });
+  if (packed.size > 0)
+    adopt(packed);
+  else
+    memory_ = Workspace("the network's weights", [&](Plan& plan) { parameters_ = plan.take(count); });
+}
+
+void Network::adopt(Span<const uint8_t> packed) {
+  size_t size = 0;
+  for (const Layer& layer : layers_) size += layer.packedSize();
+  require(packed.size == size, "the packed weights do not fit the network");
+  std::vector<Floats> blocks(layers_.size());
+  memory_ = Workspace("the network's weights", [&](Plan& plan) {
+    for (size_t i = 0; i < blocks.size(); i++) blocks[i] = plan.take(layers_[i].packedSize() / sizeof(float) + 1);
+  });
+  const uint8_t* at = packed.data;
+  for (size_t i = 0; i < blocks.size(); at += layers_[i++].packedSize()) {
+    Layer& layer = layers_[i];
+    const Floats rows = blocks[i].slice(0, size_t{2} * layer.maps);
+    std::memcpy(rows.data, at, layer.packedSize());
+    require(allFinite(rows), "the packed weights are damaged");
+    layer.scales = rows.data;
+    layer.biases = rows.data + layer.maps;
+    layer.bytes = reinterpret_cast<const int8_t*>(rows.end());
+  }
 }
 
 int Network::framesOf(size_t size) const {
@@ -63,8 +98,13 @@ int Network::framesOf(size_t size) const {
 void Network::randomise(Random& random) {
   parameters_.fill(0);
   for (const Layer& layer : layers_) {
-    const float deviation = std::sqrt((layer.rectify ? 2.0F : 1.0F) / static_cast<float>(layer.taps()));
+    const float gain = layer.residual ? 0.2F : layer.rectify ? 2.0F : 1.0F;
+    const float deviation = std::sqrt(gain / static_cast<float>(layer.taps()));
     for (float& weight : parameters_.slice(layer.offset, layer.weightCount())) weight = deviation * random.normal();
+    if (layer.kind != Layer::kRecurrence) continue;
+    // The gates' biases come just before. They start with time constants from one frame to twenty.
+    const int gates = layer.input.maps / 2;
+    for (int i = 0; i < gates && layer.offset > 0; i++) parameters_[layer.offset - gates + i] = random.between(-3, 2);
   }
 }
 

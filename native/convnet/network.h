@@ -26,22 +26,36 @@ struct LayerSpec {
     kDense,    // a convolution whose filter covers its whole input
     kMaxPool,  // sizes round up
     kSummary,  // the mean and the maximum of each value over all frames
+    /// A minimal gated recurrent unit (Feng and others): h ← h + σ(g) (ReLU(c) - h), where the input's maps are c, then
+    /// g.
+    kRecurrence,
   };
   Kind kind;
   int maps = 0;
   Extent size{1, 1}, stride{1, 1}, padding{0, 0};
   bool rectify = false;
+  /// A causal convolution is padded with the frames before its input, which a pass keeps from call to call.
+  bool causal = false;
+  bool residual = false;  // adds its input to its output, before the ReLU
+  int dilation = 1;       // frames between its taps
 };
 
 struct Layer : LayerSpec {
   Shape input;    // for the longest input
   size_t offset;  // in the parameters, of its weights [taps × maps] and then its biases [maps]
+  // In a packed network, its own weights at a byte each, then each map's scale and bias.
+  const int8_t* bytes = nullptr;
+  const float *scales = nullptr, *biases = nullptr;
 
   bool weighted() const { return kind == kConvolution || kind == kDense; }
   /// A filter's inputs: size.frames runs of `run()` neighbouring values.
   int run() const { return size.bands * input.maps; }
   int taps() const { return size.frames * run(); }
   size_t weightCount() const { return weighted() ? static_cast<size_t>(taps()) * maps : 0; }
+  size_t packedSize() const { return weightCount() + 2 * sizeof(float) * maps; }
+  /// The frames that a filter spans, and the padding before the input.
+  int reach() const { return (size.frames - 1) * dilation + 1; }
+  int lead() const { return causal ? reach() - stride.frames : padding.frames; }
   Shape padded(int frames) const;
   Shape output(int frames) const;
 };
@@ -49,7 +63,9 @@ struct Layer : LayerSpec {
 class Network {
  public:
   /// `input.frames` is the longest input. A shorter one works if every layer still has an output.
-  Network(Shape input, const std::vector<LayerSpec>& specs);
+  /// Given `packed` weights, as packing.h lays them out, it keeps them at a byte each. It then has no parameters, and
+  /// only runs forward. Throws if they are not of this network's size, or give a weight that is not finite.
+  Network(Shape input, const std::vector<LayerSpec>& specs, Span<const uint8_t> packed = {});
 
   const std::vector<Layer>& layers() const { return layers_; }
   Shape input() const { return layers_.front().input; }
@@ -63,6 +79,8 @@ class Network {
   void transposeWeights(Floats transposed) const;
 
  private:
+  void adopt(Span<const uint8_t> packed);
+
   std::vector<Layer> layers_;
   Floats parameters_;
   Workspace memory_;

@@ -1,29 +1,38 @@
 #include "convnet/packing.h"
 
+#include <array>
 #include <cstring>
 
 #include "core/error.h"
+#include "kernels/kernels.h"
 
 namespace pinna {
 namespace {
 
-size_t packedSize(const Network& network) {
-  size_t size = 0;
-  for (const Layer& layer : network.layers()) size += layer.weightCount() + 2 * sizeof(float) * layer.maps;
-  return size;
+std::vector<float> scalesOf(ConstFloats weights, size_t maps) {
+  std::vector<float> scales(maps, 1e-12F);
+  for (const float* row = weights.data; row != weights.end(); row += maps) {
+    for (size_t map = 0; map < maps; map++) scales[map] = std::max(scales[map], std::abs(row[map]) / 127);
+  }
+  return scales;
+}
+
+float rounded(float value) {
+  constexpr float kRounder = 0x1.8p23F;  // a sum with it has no fraction
+  return value + kRounder - kRounder;
 }
 
 }  // namespace
 
 std::vector<uint8_t> packWeights(const Network& network) {
-  std::vector<uint8_t> bytes(packedSize(network));
-  uint8_t* at = bytes.data();
+  require(network.parameters().size > 0, "the network is packed already");
+  std::vector<uint8_t> bytes;
   for (const Layer& layer : network.layers()) {
     if (!layer.weighted()) continue;
     const ConstFloats weights = network.parameters().slice(layer.offset, layer.weightCount());
     const size_t maps = layer.maps, rowBytes = maps * sizeof(float);
-    std::vector<float> scales(maps, 1e-12F);
-    for (size_t i = 0; i < weights.size; i++) scales[i % maps] = std::max(scales[i % maps], std::abs(weights[i]) / 127);
+    const std::vector<float> scales = scalesOf(weights, maps);
+    uint8_t* at = &*bytes.insert(bytes.end(), layer.packedSize(), 0);
     std::memcpy(at, scales.data(), rowBytes);
     std::memcpy(at + rowBytes, weights.end(), rowBytes);
     at += 2 * rowBytes;
@@ -32,23 +41,23 @@ std::vector<uint8_t> packWeights(const Network& network) {
   return bytes;
 }
 
-void unpackWeights(Span<const uint8_t> bytes, Network& network) {
-  require(bytes.size == packedSize(network), "the packed weights do not fit the network");
-  const uint8_t* at = bytes.data;
+void roundWeights(Network& network) {
   for (const Layer& layer : network.layers()) {
-    if (!layer.weighted()) continue;
-    float* weights = network.parameters().data + layer.offset;
-    const size_t maps = layer.maps, rowBytes = maps * sizeof(float);
-    std::vector<float> scales(maps);
-    std::memcpy(scales.data(), at, rowBytes);
-    std::memcpy(weights + layer.weightCount(), at + rowBytes, rowBytes);
-    require(allFinite(scales) && allFinite({weights + layer.weightCount(), maps}), "the packed weights are damaged");
-    at += 2 * rowBytes;
-    for (int tap = 0; tap < layer.taps(); tap++, weights += maps, at += maps) {
-      for (size_t map = 0; map < maps; map++)
-        weights[map] = scales[map] * static_cast<float>(static_cast<int8_t>(at[map]));
+    const Floats weights = network.parameters().slice(layer.offset, layer.weightCount());
+    const std::vector<float> scales = scalesOf(weights, layer.maps);
+    for (float* row = weights.data; row != weights.end(); row += layer.maps) {
+      for (int map = 0; map < layer.maps; map++) row[map] = scales[map] * rounded(row[map] / scales[map]);
     }
   }
+}
+
+void roundActivations(Floats values) {
+  constexpr size_t kRun = 64;
+  std::array<float, kRun> peaks{};
+  for (size_t at = 0; at < values.size; at += kRun)
+    kernels().maximum(peaks.data(), values.data + at, std::min(kRun, values.size - at));
+  const float step = *std::max_element(peaks.begin(), peaks.end()) / 255 + 1e-12F, inverse = 1 / step;
+  for (float& value : values) value = rounded(value * inverse) * step;
 }
 
 }  // namespace pinna

@@ -7,7 +7,9 @@
 namespace pinna {
 
 std::vector<uint8_t> packWeights(const Network& network);
-/// Throws if the bytes are not of this network's size, or give a weight that is not finite.
-void unpackWeights(Span<const uint8_t> bytes, Network& network);
+/// Gives each weight the value that packing would.
+void roundWeights(Network& network);
+/// Rounds values that are not negative to 255 even steps up to the largest.
+void roundActivations(Floats values);
 
 }  // namespace pinna

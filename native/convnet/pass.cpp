@@ -1,5 +1,7 @@
 #include "convnet/pass.h"
 
+#include "convnet/packing.h"
+
 namespace pinna {
 
 void Backward::plan(Plan& plan, const Network& network) {
@@ -14,13 +16,19 @@ void Pass::plan(Plan& plan) {
   for (size_t i = 0; i < states_.size(); i++) states_[i].plan(plan, network_->layers()[i]);
 }
 
+void Pass::restart() {
+  for (size_t i = 0; i < states_.size(); i++) states_[i].forget(network_->layers()[i]);
+}
+
 ConstFloats Pass::forward(ConstFloats example, size_t depth) {
   int frames = network_->framesOf(example.size);
   for (size_t i = 0; i < std::min(depth, states_.size()); i++) {
     const Layer& layer = network_->layers()[i];
     forwardLayer(layer, states_[i], network_->parameters().data, example.data, frames);
     const Shape shape = layer.output(frames);
-    example = states_[i].output.slice(0, shape.size());
+    const Floats output = states_[i].output.slice(0, shape.size());
+    if (rounding_ && (layer.rectify || layer.kind == Layer::kRecurrence)) roundActivations(output);
+    example = output;
     frames = shape.frames;
   }
   return example;

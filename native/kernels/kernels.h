@@ -26,6 +26,9 @@ struct Product {
   bool accumulate = false;      // add to C, whose rows may then overlap
   const float* bias = nullptr;  // [columns], added to every row
   bool rectify = false;         // ReLU on the result
+  // B at a byte a value, in place of `b`, with a scale for each column.
+  const int8_t* bytes = nullptr;
+  const float* scales = nullptr;
 };
 
 struct AdamStep {

@@ -87,6 +87,23 @@ PINNA_INLINE Vec root(Vec x) { return _mm_sqrt_ps(x); }
 #endif
 #endif
 
+PINNA_INLINE Vec load(const int8_t* from) {
+#if defined(__AVX512F__)
+  return toFloat((Ints)_mm512_maskz_cvtepi8_epi32(0xFFFF, _mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+#elif defined(__AVX2__)
+  return toFloat((Ints)_mm256_cvtepi8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+#else
+  int32_t word = 0;
+  __builtin_memcpy(&word, from, sizeof word);
+#if defined(__ARM_NEON)
+  return toFloat(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(word))))));
+#else
+  const __m128i bytes = _mm_cvtsi32_si128(word), pairs = _mm_unpacklo_epi8(bytes, bytes);
+  return toFloat((Ints)_mm_unpacklo_epi16(pairs, pairs) >> 24);
+#endif
+#endif
+}
+
 /// The first `count` lanes; the others are zero.
 PINNA_INLINE Vec load(const float* from, int count) {
   if (count == kLanes) return load(from);

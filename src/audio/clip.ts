@@ -13,7 +13,11 @@ export interface Excerpt extends Heard {
   samples: Float32Array;
   /** If the sound hardly stands out, the clip may be one steady sound with a blip in it. This is the clip read that way. */
   steady?: Heard;
+  /** Out of a clip, the mel power of all of it. Out of a stream, the streaming encoder's outputs for the sound's hops. */
+  source: { clip: Float32Array } | { outputs: Float32Array };
 }
+
+export type ClipExcerpt = Excerpt & { source: { clip: Float32Array } };
 
 /** A salience under which a sound hardly stands out. */
 const DOUBTFUL = 2;
@@ -88,15 +92,20 @@ export async function readLoudest(input: AudioInput, reading?: Reading): Promise
 }
 
 /** Finds the sound in a clip. */
-export function excerptOf(clip: Float32Array): Excerpt {
+export function excerptOf(clip: Float32Array): ClipExcerpt {
   // A click may be shorter than a frame, or lie under the edge of its window.
   const silence = new Float32Array(clip.length < RATE / 10 ? FRAME : 0);
   const samples = silence.length > 0 ? concat([silence, clip, silence]) : clip;
-  const power = spectrogram(samples);
+  return excerptIn(spectrogram(samples), samples);
+}
+
+/** The same, given the clip's mel power. */
+export function excerptIn(power: Float32Array, samples: Float32Array): ClipExcerpt {
   const { first, end, background, salience } = native().isolate(power);
   const steady = salience > 0 && salience < DOUBTFUL ? { power, background: new Float32Array(BANDS) } : undefined;
   return {
     steady,
+    source: { clip: power },
     power: power.subarray(first * BANDS, end * BANDS),
     background,
     samples: samples.subarray(first * HOP, (end - 1) * HOP + FRAME),

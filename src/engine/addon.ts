@@ -4,7 +4,7 @@
 /** A native object. Pass it to `dispose` when done. */
 export type Handle<Kind extends string = string> = { readonly native: Kind };
 
-export type Filterbank = "mel" | "gammatone" | "bins";
+export type Filterbank = "mel" | "gammatone" | "bins" | "hannBins";
 
 /** Mel power [frames × 64], and the steady background [64] that it was heard over. */
 export interface Heard {
@@ -12,14 +12,49 @@ export interface Heard {
   background: Float32Array;
 }
 
-/** See native/audio/degrade.h. `noise` is mel power. */
-export interface Conditions {
+/** See native/audio/acoustics.h. */
+export interface Acoustics {
   tilt: number;
   ripple: number;
   lowCut: number;
   highCut: number;
   reverbSeconds: number;
   wet: number;
+}
+
+/** See native/audio/scene.h. */
+export interface Track extends Acoustics {
+  power: Float32Array;
+  at: number;
+  decibels: number;
+}
+
+export interface SceneSpec {
+  hops: number;
+  tracks: Track[];
+  response: Float32Array;
+  hiss: number;
+  compression: number;
+  seed: number;
+}
+
+/** Mel power [frames × 64], and each track's audible cells and power in each hop, [tracks × hops]. */
+export interface Scene {
+  power: Float32Array;
+  audible: Float32Array;
+  loudness: Float32Array;
+}
+
+/** See native/encoder/distillation.h. */
+export interface DistillationSettings {
+  /** How many outputs each head has. The last head's are logits. */
+  heads: number[];
+  weightDecay: number;
+  threads: number;
+}
+
+/** See native/audio/degrade.h. `noise` is mel power. */
+export interface Conditions extends Acoustics {
   snr: number;
   depth: number;
   slack: number;
@@ -27,12 +62,20 @@ export interface Conditions {
   seed: number;
 }
 
-/** In frames. Without `heard`, the end of the ongoing sound that began at `first`. */
-export interface Detection {
+/** See native/encoder/scorer.h. */
+export interface HeadSpec {
+  /** Where its embedding lies in a hop's outputs. */
   first: number;
-  end: number;
-  ongoing: boolean;
-  heard?: Heard;
+  size: number;
+  whitening: Float32Array;
+  prototypes: Float32Array;
+  bank: Handle<"network">;
+  neighbours: number;
+  /** The share of its pool that lasts from one hop to the next. */
+  kept: number;
+  /** Where the logits lie that weigh a hop and that empty the pool, if they do. */
+  activity?: number;
+  onset?: number;
 }
 
 /** A file as it is stored. `frames` and `rms`, of the first channel, cover what has been read. */
@@ -83,11 +126,18 @@ export interface Extent {
   bands: number;
 }
 
+/** See LayerSpec in native/convnet/network.h. */
+interface Causality {
+  causal?: boolean;
+  residual?: boolean;
+  dilation?: number;
+}
+
 export type Layer = { rectify?: boolean } & (
-  | { kind: "convolution"; maps: number; size: Extent; stride?: Extent; padding?: Extent }
+  | ({ kind: "convolution"; maps: number; size: Extent; stride?: Extent; padding?: Extent } & Causality)
   | { kind: "dense"; maps: number }
   | { kind: "maxPool"; size: Extent }
-  | { kind: "summary" }
+  | { kind: "summary" | "recurrence" }
 );
 
 export interface Shape extends Extent {
@@ -97,6 +147,15 @@ export interface Shape extends Extent {
 /** The longest input's shape, and the layers. */
 export interface NetworkSpec extends Shape {
   layers: Layer[];
+}
+
+/** See native/encoder/stream.h. Weights are packed. */
+export interface StreamNetworks {
+  network: NetworkSpec;
+  weights: Uint8Array;
+  tapped: number[];
+  readout: NetworkSpec;
+  readoutWeights: Uint8Array;
 }
 
 export interface PretrainSettings {
@@ -179,13 +238,12 @@ export interface Addon {
   levels(power: Floats, peak: number): Floats;
   picture(heard: Heard): Floats;
   degrade(power: Floats, conditions: Conditions): Heard;
+  mixScene(scene: SceneSpec): Scene;
   renderNotes(notes: Floats, length: number, seed: number): Floats;
 
-  newDetector(): Handle<"detector">;
-  /** Up to 128 frames. Without any, ends the stream. */
-  detectorPush(detector: Handle<"detector">, power?: Floats): void;
-  detectorNext(detector: Handle<"detector">): Detection | undefined;
-  detectorDismiss(detector: Handle<"detector">): void;
+  newScorer(head: HeadSpec): Handle<"scorer">;
+  /** From hops' outputs, each `width` long, to [hops × (2 + prototypes)]. */
+  scorerPush(scorer: Handle<"scorer">, outputs: Floats, width: number): Floats;
 
   newMtrnnLearner(
     shape: MtrnnShape,
@@ -246,6 +304,23 @@ export interface Addon {
   describerFork(describer: Handle<"describer">): Handle<"describer">;
   describe(describer: Handle<"describer">, heard: Heard): Description;
   describeAll(describer: Handle<"describer">, sounds: Heard[]): Promise<Description[]>;
+
+  newStreamEncoder(networks: StreamNetworks): Handle<"encoder">;
+  /** Another stream through the same weights. */
+  encoderFork(encoder: Handle<"encoder">): Handle<"encoder">;
+  /** The outputs of the hops that these frames of mel power complete, [hops × outputs]. */
+  encoderPush(encoder: Handle<"encoder">, power: Floats): Floats;
+  /** The same for a stream of its own that holds only this clip. */
+  encodeClip(encoder: Handle<"encoder">, power: Floats): Floats;
+  /** The same for each clip. */
+  encodeClips(encoder: Handle<"encoder">, clips: Floats[]): Promise<Floats[]>;
+
+  newDistillation(network: NetworkSpec, seed: number, settings: DistillationSettings): Handle<"distillation">;
+  /** `batch` holds three arrays for each scene: its power, targets and weights. Gives each head's mean loss. */
+  distillationStep(trainer: Handle<"distillation">, batch: Floats[], rate: number, rounded: boolean): Promise<Floats>;
+  distillationSave(trainer: Handle<"distillation">): Floats;
+  distillationResume(trainer: Handle<"distillation">, state: Floats, steps: number): void;
+  distillationPack(trainer: Handle<"distillation">): Buffer;
 
   /** Reorders the values. */
   meanOfLargest(values: Floats, count: number): number;

@@ -78,9 +78,20 @@ export function difference(a: Float32Array, b: Float32Array): Float32Array {
   return result;
 }
 
-/** Scales in place to length 1. */
-export function normalise(values: Float32Array): Float32Array {
-  const scale = 1 / Math.sqrt(dot(values, values) + 1e-20);
+/** Scales in place to this length. */
+export function normalise(values: Float32Array, length = 1): Float32Array {
+  const scale = length / Math.sqrt(dot(values, values) + 1e-20);
   for (let i = 0; i < values.length; i++) values[i] *= scale;
   return values;
+}
+
+/** sum += scale × values */
+export function addScaled(sum: Float32Array, values: Float32Array, scale: number): Float32Array {
+  for (let i = 0; i < sum.length; i++) sum[i] += scale * values[i];
+  return sum;
+}
+
+/** The inverse of `logistic`. */
+export function logit(chance: number): number {
+  return Math.log(chance / (1 - chance));
 }

@@ -1,8 +1,10 @@
 // What every recogniser is given and gives back. Recognisers know no files, devices or labels.
 import type { Excerpt } from "../audio/clip.ts";
 import type { Epoch } from "../engine/addon.ts";
+import { logit } from "../engine/arrays.ts";
 import { release } from "../engine/load.ts";
 import type { Watching } from "../engine/training.ts";
+import type { Candidate, Scores } from "../listening/scores.ts";
 
 export interface Example {
   /** The same audio always has the same id. */
@@ -11,7 +13,7 @@ export interface Example {
   read(): Promise<Float32Array>;
 }
 
-/** Each sound's examples, and the examples that must never be given a name. There is at least one sound. */
+/** Each sound's examples, and the examples that must never be given a name. Only `fused` can do without a sound. */
 export interface Lesson {
   sounds: Example[][];
   ignored: Example[];
@@ -30,14 +32,20 @@ export interface Teaching extends Watching {
 }
 
 export interface Verdict {
-  /** The closest sound's index in the lesson. */
+  /** The closest sound's index in the lesson, or -1 if there is none. */
   sound: number;
   /** How likely it is that this really is that sound. 0.5 is the recogniser's own threshold. */
   confidence: number;
   /** Whether it is more like an ignored example than like any sound. */
   ignored?: boolean;
+  /** Whether another sound comes so close that more of this one could change the answer. */
+  contested?: boolean;
   /** Where the sound lies in the recogniser's own space, if it has one. */
   embedding?: Float32Array;
+}
+
+export function candidateOf({ sound, confidence, contested, ignored }: Verdict): Candidate {
+  return { sound, odds: Math.max(-40, Math.min(40, logit(confidence))), contested, ignored };
 }
 
 /** How well the taught sounds separate, judged by leaving each example out in turn. */
@@ -46,10 +54,21 @@ export interface Review {
   examples: { id: string; sound: number; closest: number; confidence: number }[];
   /** Pairs of sounds that lie so close that they will be confused. */
   confusable: [number, number][];
+  /** Ignored examples of which a part was left out, because it surely is this taught sound. */
+  overruled: { id: string; sound: number }[];
+}
+
+/** Scores the hops of one stream. */
+export interface Scorer {
+  /** `outputs` are the streaming encoder's, [hops × OUTPUTS]. */
+  push(outputs: Float32Array): Scores[];
+  dispose(): void;
 }
 
 export interface Recogniser {
   recognise(excerpt: Excerpt): Verdict;
+  /** A recogniser without one is only asked about whole sounds. */
+  scorer?(): Scorer;
   review?: Review;
   /** The learning curves, for recognisers that train in epochs with a validation set. */
   curves?: Epoch[];
@@ -59,7 +78,7 @@ export interface Recogniser {
 export type Learn = (lesson: Lesson, teaching: Teaching) => Promise<Recogniser>;
 
 /** Raise it whenever the same clips would give any recogniser another model, so that no stale cache is used. */
-export const MODEL_VERSION = 1;
+export const MODEL_VERSION = 2;
 
 /** A cache key that changes with the clips and with whatever else is given. */
 export function keyOf({ sounds, ignored }: Lesson, ...more: unknown[]): string {

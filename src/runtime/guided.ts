@@ -1,10 +1,10 @@
 // Teaching from the microphone: prompts for takes, cuts each out, and says what was wrong with one.
 import { excerptOf } from "../audio/clip.ts";
 import type { Samples } from "../audio/input.ts";
-import { TakeCutter } from "../audio/takes.ts";
 import { concat } from "../engine/arrays.ts";
 import { BANDS, RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
+import { TakeCutter } from "../listening/takes.ts";
 import type { TeachReport } from "./lessons.ts";
 
 /** `takes` of a sound, or with a null label `seconds` of noise to ignore. */

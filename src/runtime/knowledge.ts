@@ -122,15 +122,19 @@ export class Knowledge {
     return this.#inTurn(async () => this.#adopt({ labels: [] }));
   }
 
-  /** A sound is named when its confidence reaches 1 - `sensitivity`. `odds` says how the context changes its chances. */
-  answer(excerpt: Excerpt, sensitivity: number, odds = 1): Answer {
+  /** A sound is named when its confidence reaches 1 - `sensitivity`. */
+  answer(excerpt: Excerpt, sensitivity: number): Answer {
     const { recogniser, labels } = this.#learned;
     if (!recogniser) return { label: null, best: null, confidence: 0 };
-    const { sound, confidence: alone, ignored } = recogniser.recognise(excerpt);
-    const confidence = odds === 1 ? alone : (odds * alone) / (odds * alone + 1 - alone);
-    const best = labels[sound];
-    if (ignored) return { label: null, best, confidence, ignored };
+    const { sound, confidence, ignored } = recogniser.recognise(excerpt);
+    const best = labels[sound] ?? null;
+    if (ignored) return { label: null, best, confidence: 0, ignored };
     return { label: confidence >= 1 - sensitivity ? best : null, best, confidence };
+  }
+
+  /** The file of the encoders that the recogniser works with, if it is not the shipped one. */
+  get encoderPath(): string | undefined {
+    return (this.#modelling.settings as { encoder?: string } | undefined)?.encoder;
   }
 
   /** Runs `work` once all earlier work has ended, so that two models are never built at once. Aborting ends the wait. */
@@ -157,8 +161,10 @@ export class Knowledge {
       .map(({ label, clips }) => ({ label, examples: examplesOf(clips.toSorted()) }))
       .filter(({ examples }) => examples.length > 0)
       .sort((a, b) => (a.examples[0].id < b.examples[0].id ? -1 : 1));
-    if (sounds.length === 0) return { labels: [] };
     const ignored = examplesOf([...clips.keys()].filter((id) => clips.get(id) === IGNORED).sort());
+    if (sounds.length + ignored.length === 0) return { labels: [] };
+    // Only the default model can tell ignored sounds from unknown ones without a taught sound to compare.
+    const [name, own] = sounds.length > 0 || model === "fused" ? [model, settings] : (["fused", undefined] as const);
     try {
       const lesson = { sounds: sounds.map(({ examples }) => examples), ignored };
       this.#progress = { stage: "examples", done: 0, total: clips.size };
@@ -166,12 +172,12 @@ export class Knowledge {
         this.#progress = progress;
         watching.onProgress?.(progress);
       };
-      const recogniser = await (await learnerOf(model))(lesson, {
+      const recogniser = await (await learnerOf(name))(lesson, {
         signal: watching.signal,
         onProgress,
         cache: this.#store.cache,
         threads,
-        settings,
+        settings: own,
       });
       return { recogniser, labels: sounds.map(({ label }) => label) };
     } catch (error) {

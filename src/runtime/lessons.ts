@@ -4,11 +4,11 @@ import { isSilent, piecesOf, readClip } from "../audio/clip.ts";
 import { badAudio, type Reading } from "../audio/file.ts";
 import { audioFilesIn, isFolder } from "../audio/folders.ts";
 import { type AudioInput, decode, nameOf } from "../audio/input.ts";
-import { countTakes, cutTakes } from "../audio/takes.ts";
 import { release } from "../engine/load.ts";
 import { RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
+import { countTakes, cutTakes } from "../listening/takes.ts";
 import type { KeptTake, Take } from "../store/edits.ts";
 import type { Learned } from "./knowledge.ts";
 
@@ -21,7 +21,7 @@ export interface TeachReport {
   taught: { label: string | null; added: number; examples: number }[];
   /** Of the examples that have siblings, how many are closest to their own sound when left out. */
   separation?: { right: number; of: number };
-  /** Pairs that will be confused, and takes that are unlike their siblings. */
+  /** Pairs that will be confused, takes that are unlike their siblings, and taught sounds in what is to be ignored. */
   advice: string[];
 }
 
@@ -100,7 +100,7 @@ export function reportOn(
     added: takes.filter((take) => take.label === label && take.added).length,
     examples: sizes(label),
   }));
-  const { examples = [], confusable = [] } = recogniser?.review ?? {};
+  const { examples = [], confusable = [], overruled = [] } = recogniser?.review ?? {};
   const advice = confusable
     .map((pair) => pair.map((sound) => labels[sound]).sort())
     .filter((pair) => pair.some((label) => touched.has(label)))
@@ -113,10 +113,17 @@ export function reportOn(
       `${names.get(id)} is unlike the other examples of "${labels[sound]}"${likeness} (its id is ${id.slice(0, 8)})`,
     );
   }
+  for (const { id, sound } of overruled) {
+    if (!names.has(id) && !touched.has(labels[sound])) continue;
+    const name = names.get(id) ?? `the ignored example ${id.slice(0, 8)}`;
+    advice.push(
+      `${name} holds "${labels[sound]}", which is still named; if that is another sound, teach it under a label of its own`,
+    );
+  }
   const right = examples.filter(({ sound, closest }) => sound === closest).length;
   return {
     taught,
     separation: labels.length > 1 && examples.length > 0 ? { right, of: examples.length } : undefined,
-    advice,
+    advice: [...new Set(advice)],
   };
 }

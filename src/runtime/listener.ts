@@ -1,21 +1,28 @@
 import type { Excerpt } from "../audio/clip.ts";
 import type { MicrophoneStatus } from "../audio/microphone.ts";
-import { type Segment, Segmenter } from "../audio/segmenter.ts";
-import { MARGIN } from "../audio/takes.ts";
+import { logistic, logit } from "../engine/arrays.ts";
 import { release } from "../engine/load.ts";
-import type { Answer } from "./knowledge.ts";
+import { AudioStream, MARGIN } from "../listening/audio-stream.ts";
+import type { Span } from "../listening/scores.ts";
+import { type Report, type Track, Tracker } from "../listening/tracker.ts";
+import { candidateOf, type Scorer } from "../recognisers/recogniser.ts";
+import type { Answer, Knowledge, Learned } from "./knowledge.ts";
 
 interface Timed extends Answer {
   /** Seconds from the start of the input. */
   start: number;
   end: number;
+  /** The point of the input, in seconds, up to which audio had been read when this was decided. */
+  reported: number;
+  /** How far the sound stood above its background, in dB. */
+  level: number;
   /** When a live sound began, by the clock, in ISO 8601. */
   time?: string;
 }
 
 export interface SoundEvent extends Timed {
   type: "sound";
-  /** Present if the sound is still going on; a "sound-end" event with the same `start` follows. */
+  /** Present if the sound is still going on; a "sound-end" event with the same `start` and `label` follows. */
   ongoing?: true;
 }
 
@@ -25,21 +32,24 @@ export interface SoundEndEvent extends Timed {
 
 export type ListenEvent = SoundEvent | SoundEndEvent | MicrophoneStatus;
 
-/**
- * An event and, for a sound, what it was judged by, which lasts until the next event.
- * `clip` gives it with some background, fit to teach from.
- */
+/** An event, and its sound as far as that is remembered. The functions work until the next event. */
 export interface Hearing {
   event: SoundEvent | SoundEndEvent;
-  excerpt?: Excerpt;
-  clip?(): Float32Array;
+  /** Whether it is talk or music that is not taught. */
+  programme: boolean;
+  excerpt(): Excerpt;
+  /** With some background, fit to teach from. */
+  clip(): Float32Array;
 }
 
-/** `odds` says how the context changes the chances that the sound is a taught one. */
-export type Judge = (excerpt: Excerpt, odds: number) => Answer;
+/** What is taught, and how readily it is named. Both may change at any time. */
+interface Ear {
+  knowledge: Knowledge;
+  sensitivity: number;
+}
 
-/** What follows an unknown sound within this many seconds is likely more of the same, and has these odds. */
-const AFTERMATH = { seconds: 1.2, afterOngoing: 3.2, odds: 0.2 };
+/** Seconds of audio that a clip can reach back. */
+const MEMORY = 7;
 
 function milliseconds(seconds: number): number {
   return Math.round(1000 * seconds) / 1000;
@@ -47,39 +57,57 @@ function milliseconds(seconds: number): number {
 
 /** Turns blocks of audio into events. */
 export class Listener {
-  readonly #judge: Judge;
+  readonly #ear: Ear;
   readonly #live: boolean;
   readonly #onPower?: (power: Float32Array) => void;
-  readonly #ongoing = new Map<number, SoundEvent>();
-  #segmenter = new Segmenter();
+  readonly #ongoing = new Map<Track, SoundEvent>();
+  #stream?: AudioStream;
+  #tracker = new Tracker((span) => this.#examine(span));
+  #learned: Learned = { labels: [] };
+  #scorer?: Scorer;
   #offset = 0;
-  #waryUntil = 0;
+  /** The milliseconds that the last block of audio took, from samples to events. */
+  blockMs = 0;
 
-  constructor(judge: Judge, live: boolean, onPower?: (power: Float32Array) => void) {
-    this.#judge = judge;
+  constructor(ear: Ear, live: boolean, onPower?: (power: Float32Array) => void) {
+    this.#ear = ear;
     this.#live = live;
     this.#onPower = onPower;
   }
 
   /** Seconds since the start of the input. */
   get now(): number {
-    return this.#offset + this.#segmenter.now;
+    return this.#offset + (this.#stream?.now ?? 0);
   }
 
   *push(samples: Float32Array): Generator<Hearing> {
-    this.#segmenter.onPower = this.#onPower;
-    for (const segment of this.#segmenter.push(samples)) {
-      yield* this.#hear(segment);
-      if (segment.excerpt) release(segment.excerpt.power, segment.excerpt.samples);
+    this.#stream ??= new AudioStream(MEMORY, this.#ear.knowledge.encoderPath);
+    const stream = this.#stream;
+    stream.onPower = this.#onPower;
+    let started = performance.now();
+    for (const { outputs, hops } of stream.push(samples)) {
+      this.#catchUp();
+      const scores = this.#scorer?.push(outputs);
+      // All are decided before any is handed on, as the model may change while the reader is at work.
+      const heard = hops.flatMap((hop, index) => {
+        hop.scores = scores?.[index];
+        return this.#tracker.step(hop).map((report) => this.#hear(stream, report, stream.readAt(this.#tracker.now)));
+      });
+      this.blockMs = performance.now() - started;
+      yield* heard;
+      started = performance.now();
     }
   }
 
   /** Closes what is open. Audio that comes later starts afresh, as after a microphone was plugged in again. */
   *finish(): Generator<Hearing> {
-    for (const segment of this.#segmenter.finish()) yield* this.#hear(segment);
+    const stream = this.#stream;
+    if (!stream) return;
+    this.#catchUp();
+    yield* this.#tracker.finish().map((report) => this.#hear(stream, report, stream.now));
     this.#offset = this.now;
-    this.#segmenter.dispose();
-    this.#segmenter = new Segmenter();
+    this.dispose();
+    this.#tracker = new Tracker((span) => this.#examine(span));
   }
 
   /** Counts time in which no audio came. */
@@ -88,33 +116,61 @@ export class Listener {
   }
 
   dispose(): void {
-    this.#segmenter.dispose();
+    this.#stream?.dispose();
+    this.#scorer?.dispose();
+    [this.#stream, this.#scorer, this.#learned] = [undefined, undefined, { labels: [] }];
   }
 
-  *#hear({ start, end, ongoing, excerpt }: Segment): Generator<Hearing> {
-    const times = { start: milliseconds(this.#offset + start), end: milliseconds(this.#offset + end) };
-    if (!excerpt) {
-      const began = this.#ongoing.get(start);
-      this.#ongoing.delete(start);
-      if (began) yield { event: { ...began, type: "sound-end", end: times.end } };
-      return;
-    }
-    const event: SoundEvent = {
+  #catchUp(): void {
+    const [before, learned] = [this.#learned, this.#ear.knowledge.learned];
+    this.#tracker.threshold = logit(1 - this.#ear.sensitivity);
+    if (learned === before) return;
+    this.#scorer?.dispose();
+    this.#scorer = learned.recogniser?.scorer?.();
+    this.#learned = learned;
+    this.#tracker.renumber((sound) => learned.labels.indexOf(before.labels[sound]));
+  }
+
+  #examine(span: Span): ReturnType<typeof candidateOf> | undefined {
+    const { recogniser } = this.#learned;
+    if (!recogniser || !this.#stream) return undefined;
+    const excerpt = this.#stream.excerpt(span);
+    const verdict = recogniser.recognise(excerpt);
+    release(excerpt.power, excerpt.samples);
+    return candidateOf(verdict);
+  }
+
+  #answerOf({ candidate, named }: Track): Answer {
+    const best = this.#learned.labels[candidate?.sound ?? -1] ?? null;
+    if (candidate?.ignored) return { label: null, best, confidence: 0, ignored: true };
+    return { label: named ? best : null, best, confidence: candidate ? logistic(candidate.odds) : 0 };
+  }
+
+  #hear(stream: AudioStream, { state, track }: Report, readTo: number): Hearing {
+    const [span, offset] = [{ ...track }, this.#offset];
+    const [start, end] = [stream.startOf(span), stream.endOf(span)];
+    const times = { end: milliseconds(offset + end), reported: milliseconds(offset + readTo) };
+    const level = Math.round(10 * track.level) / 10;
+    const sound: SoundEvent = this.#ongoing.get(track) ?? {
       type: "sound",
-      ...this.#judge(excerpt, times.start < this.#waryUntil ? AFTERMATH.odds : 1),
+      ...this.#answerOf(track),
+      start: milliseconds(offset + start),
       ...times,
+      level,
+      ...(this.#live && { time: new Date(Date.now() - 1000 * (stream.now - start)).toISOString() }),
     };
-    if (event.label === null && !event.ignored)
-      this.#waryUntil = Math.max(this.#waryUntil, times.end + (ongoing ? AFTERMATH.afterOngoing : AFTERMATH.seconds));
-    // A long sound joins the background in time, and a louder stretch of it is not another sound.
-    if (event.label !== null && [...this.#ongoing.values()].some(({ label }) => label === event.label)) return;
-    if (ongoing && this.#ongoing.has(start)) return;
-    if (this.#live) event.time = new Date(Date.now() - 1000 * (this.#segmenter.now - start)).toISOString();
-    if (ongoing) {
-      this.#ongoing.set(start, { ...event });
-      event.ongoing = true;
-      if (event.label === null) this.#segmenter.dismiss();
-    }
-    yield { event, excerpt, clip: () => this.#segmenter.recall(start - MARGIN, end + MARGIN) };
+    if (state === "begun") this.#ongoing.set(track, sound);
+    else this.#ongoing.delete(track);
+    const events = {
+      whole: sound,
+      begun: { ...sound, ongoing: true },
+      ended: { ...sound, type: "sound-end", ...times, level },
+    } as const;
+    return {
+      event: events[state],
+      programme: track.programme,
+      excerpt: () => stream.excerpt(span),
+      clip: () => stream.recall(Math.min(start, end) - MARGIN, end + MARGIN),
+    };
   }
 }

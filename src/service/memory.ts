@@ -31,13 +31,7 @@ export class Memory {
     const point = embedding
       ? Buffer.from(embedding.buffer, embedding.byteOffset, embedding.byteLength)
       : Buffer.alloc(0);
-    for (const [id, entry] of this.#entries) {
-      if (this.#pages.fit(wav, point) && (entry.unknown || id > sound.id - RECENT)) continue;
-      this.#entries.delete(id);
-      this.#pages.free(entry.wav);
-      this.#pages.free(entry.embedding);
-      if (entry.unknown) this.#groups = undefined;
-    }
+    this.#makeRoom(wav, point);
     this.#entries.set(sound.id, {
       sound,
       wav: this.#pages.write(wav),
@@ -46,6 +40,17 @@ export class Memory {
     });
     if (embedding) this.#groups = undefined;
     return sound;
+  }
+
+  /** Gives a sound that was reported as ongoing its end, and all of its audio. */
+  complete(id: number, end: number, wav: Buffer): void {
+    this.#makeRoom(wav);
+    const entry = this.#entries.get(id);
+    if (!entry) return;
+    this.#pages.free(entry.wav);
+    entry.wav = this.#pages.write(wav);
+    entry.sound = { ...entry.sound, end, ongoing: undefined };
+    if (entry.unknown) this.#groups = undefined;
   }
 
   /** Newest first. */
@@ -92,5 +97,15 @@ export class Memory {
       .filter(({ length }) => length > 1)
       .map((members) => ({ id: unknown[members[0]].sound.id, sounds: members.map((index) => unknown[index].sound) }));
     return this.#groups.sort((a, b) => b.sounds.length - a.sounds.length);
+  }
+
+  #makeRoom(...buffers: Buffer[]): void {
+    for (const [id, entry] of this.#entries) {
+      if (this.#pages.fit(...buffers) && (entry.unknown || id >= this.#nextId - RECENT)) continue;
+      this.#entries.delete(id);
+      this.#pages.free(entry.wav);
+      this.#pages.free(entry.embedding);
+      if (entry.unknown) this.#groups = undefined;
+    }
   }
 }

@@ -1,16 +1,14 @@
 import { EventEmitter } from "node:events";
 import { PassThrough } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import type { Excerpt } from "../audio/clip.ts";
 import type { MicrophoneStatus } from "../audio/microphone.ts";
 import { readHealth } from "../board/health.ts";
 import { quantile } from "../engine/arrays.ts";
 import { native, release } from "../engine/load.ts";
 import { PinnaError } from "../errors.ts";
-import { Encoder } from "../learning/encoder.ts";
+import { Encoders } from "../learning/encoders.ts";
 import type { Pinna } from "../pinna.ts";
 import { type Notice, type Recording, teachFromFeed } from "../runtime/guided.ts";
-import type { Answer } from "../runtime/knowledge.ts";
 import type { TeachReport } from "../runtime/lessons.ts";
 import { type Hearing, Listener } from "../runtime/listener.ts";
 import { hearLive } from "../runtime/live.ts";
@@ -20,6 +18,8 @@ import { spectrumEvent } from "./spectrum.ts";
 import { upkeep } from "./upkeep.ts";
 
 const TIMED = 50;
+/** Of a sound that lasts longer than this many seconds, only what was heard before its report is kept. */
+const LONGEST_KEPT = 5;
 /** Of a large group, only the newest are learned from. */
 const MOST_LEARNED = 12;
 
@@ -29,16 +29,12 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
   readonly name: string;
   readonly memory = new Memory();
   /** Unknown sounds are grouped with it whatever the model is, and before anything is taught. */
-  readonly encoder = Encoder.open();
-  readonly #listener = new Listener(
-    (excerpt, odds) => this.#judge(excerpt, odds),
-    true,
-    (power) => this.#show(power),
-  );
+  readonly encoder = Encoders.open().excerpt;
+  readonly #listener: Listener;
   readonly #upkeep = upkeep();
   readonly #latencies: number[] = [];
-  /** The starts of the ongoing sounds that were reported. */
-  readonly #ongoing = new Set<number>();
+  /** The ids of the ongoing sounds that were reported, by their start and label. */
+  readonly #ongoing = new Map<string, number>();
   #microphone: MicrophoneStatus = { type: "microphone", state: "deaf", message: "starting" };
   #muted = { from: 0, until: Number.NEGATIVE_INFINITY };
   #feed?: PassThrough;
@@ -47,6 +43,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
     super();
     this.ear = ear;
     this.name = name;
+    this.#listener = new Listener(ear, true, (power) => this.#show(power));
     this.setMaxListeners(0);
   }
 
@@ -129,13 +126,6 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
     this.#feed = undefined;
   }
 
-  #judge(excerpt: Excerpt, odds: number): Answer {
-    const started = performance.now();
-    const answer = this.ear.knowledge.answer(excerpt, this.ear.sensitivity, odds);
-    if (answer.best !== null) this.#latencies.splice(0, this.#latencies.push(performance.now() - started) - TIMED);
-    return answer;
-  }
-
   #show(power: Float32Array): void {
     if (this.listenerCount("spectrum") > 0 && power.length > 0)
       this.emit("spectrum", spectrumEvent(power, this.#listener.now));
@@ -152,17 +142,37 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
     return began + end >= this.#muted.from && began + start <= this.#muted.until;
   }
 
-  #hear({ event, excerpt, clip }: Hearing): void {
+  #hear(hearing: Hearing): void {
+    const { event } = hearing;
+    const key = JSON.stringify([event.start, event.label]);
     if (event.type === "sound-end") {
-      if (this.#ongoing.delete(event.start)) this.emit("event", event);
-    } else if (excerpt && clip && !this.#isMuted(event)) {
-      if (event.ongoing) this.#ongoing.add(event.start);
-      const unknown = event.label === null && !event.ignored;
-      const samples = clip();
-      const embedding = unknown ? this.encoder.encode(excerpt).embedding : undefined;
-      this.emit("event", this.memory.add(event, native().encodeWav(samples), embedding));
-      release(samples);
+      const id = this.#ongoing.get(key);
+      if (id === undefined) return;
+      this.#ongoing.delete(key);
+      // It was reported before all of it had been heard.
+      if (event.end - event.start < LONGEST_KEPT) this.memory.complete(id, event.end, this.#wavOf(hearing));
+      this.emit("event", event);
+    } else if (!this.#isMuted(event)) {
+      if (event.best !== null) this.#latencies.splice(0, this.#latencies.push(this.#listener.blockMs) - TIMED);
+      const unknown = event.label === null && !event.ignored && !hearing.programme;
+      const sound = this.memory.add(event, this.#wavOf(hearing), unknown ? this.#embed(hearing) : undefined);
+      if (event.ongoing) this.#ongoing.set(key, sound.id);
+      this.emit("event", sound);
     }
+  }
+
+  #wavOf({ clip }: Hearing): Buffer {
+    const samples = clip();
+    const wav = native().encodeWav(samples);
+    release(samples);
+    return wav;
+  }
+
+  #embed(hearing: Hearing): Float32Array {
+    const excerpt = hearing.excerpt();
+    const { embedding } = this.encoder.encode(excerpt);
+    release(excerpt.power, excerpt.samples);
+    return embedding;
   }
 
   /** After teaching, some of the unknown sounds are known. */

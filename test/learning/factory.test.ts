@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { mean, peakOf } from "../../src/engine/arrays.ts";
+import { fitProjection } from "../../src/factory/contrastive/projection.ts";
+import { trainEncoder } from "../../src/factory/contrastive/training.ts";
 import { encoderNetwork, SHIPPED_ENCODER } from "../../src/learning/encoder.ts";
 import { encoderFile } from "../../src/learning/encoder-file.ts";
-import { fitProjection } from "../../src/learning/factory/projection.ts";
-import { trainEncoder } from "../../src/learning/factory/training.ts";
 import { FAMILIES, renderTake } from "../../src/synth/sources.ts";
 import { rejects, scratch, takes, taught } from "../support/helpers.ts";
 

@@ -25,11 +25,21 @@ double referenceValue(const Layer& layer, const Exact& parameters, const Exact& 
     }
     return m < width ? sum / frames : most;
   }
+  if (layer.kind == Layer::kRecurrence) {
+    double held = 0;
+    for (int frame = 0; frame <= t; frame++)
+      held += exactSigmoid(at(frame, 0, shape.maps / 2 + m)) * (std::max(0.0, at(frame, 0, m)) - held);
+    return held;
+  }
   const bool pools = layer.kind == Layer::kMaxPool;
   const Extent stride = pools ? layer.size : layer.stride;
   double value = pools ? -INFINITY : parameters[layer.offset + layer.weightCount() + m];
+  if (layer.residual) value += at(t, f, m);
   for (int i = 0; i < layer.size.frames * layer.size.bands; i++) {
-    const int frame = t * stride.frames + i / layer.size.bands - layer.padding.frames;
+    const int tap = i / layer.size.bands;
+    // A causal filter's last tap lies on the last frame of its stride.
+    const int frame = layer.causal ? (t + 1) * stride.frames - 1 - (layer.size.frames - 1 - tap) * layer.dilation
+                                   : t * stride.frames + tap - layer.padding.frames;
     const int band = f * stride.bands + i % layer.size.bands - layer.padding.bands;
     if (frame < 0 || frame >= frames || band < 0 || band >= shape.bands) continue;
     if (pools) value = std::max(value, at(frame, band, m));
@@ -79,6 +89,7 @@ void checkGradients(Network network, const std::vector<int>& lengths) {
     Exact input(example.begin(), example.end());
     backward.gradient.fill(0);
     const long before = allocations();
+    pass.restart();
     const ConstFloats output = pass.forward(example);
     pass.backward(pull, transposed, backward, exampleGradient.data());
     CHECK(allocations() == before);
@@ -200,13 +211,31 @@ TEST_CASE("CD-1 pre-training lowers the reconstruction error and leaves each map
   CHECK(squares / count == doctest::Approx(1).epsilon(0.1));
 }
 
-TEST_CASE("packed weights come back to within half a step of 127") {
+TEST_CASE("rounded weights lie within half a step of 127, and a packed network computes with just those") {
   Random random(13);
-  Network network = smallEncoder(), unpacked = smallEncoder();
+  Network network = smallEncoder();
   copy(randomValues(random, network.parameters().size), network.parameters().data);
+  const Exact before(network.parameters().begin(), network.parameters().end());
   std::vector<uint8_t> bytes = packWeights(network);
-  unpackWeights(bytes, unpacked);
-  CHECK(worstError(unpacked.parameters(), {network.parameters().begin(), network.parameters().end()}) <= 0.5 / 127);
+  roundWeights(network);
+  CHECK(worstError(network.parameters(), before) <= 0.5 / 127);
+
+  const std::vector<LayerSpec> specs(network.layers().begin(), network.layers().end());
+  const Network packed(network.input(), specs, bytes);
+  Pass pass(packed);
+  const Workspace memory("the test", [&](Plan& plan) { pass.plan(plan); });
+  const Values example = randomValues(random, network.input().size());
+  const Exact rounded(network.parameters().begin(), network.parameters().end());
+  CHECK(worstError(pass.forward(example), referenceForward(network, rounded, {example.begin(), example.end()})) < 1e-5);
   bytes.pop_back();
-  CHECK_THROWS(unpackWeights(bytes, unpacked));
+  CHECK_THROWS(Network(network.input(), specs, bytes));
+}
+
+TEST_CASE("causal, dilated, residual and recurrent layers match their definitions and their gradients") {
+  LayerSpec strided = convolution(4, {3, 3}, {2, 1}, {0, 0}, true),
+            block = convolution(4, {2, 1}, {1, 1}, {0, 0}, true);
+  LayerSpec gates = convolution(6, {1, 1}, {1, 1}, {0, 0}, false);
+  strided.causal = block.causal = gates.causal = block.residual = true;
+  block.dilation = 3;
+  checkGradients({{12, 3, 2}, {strided, block, gates, {LayerSpec::kRecurrence}}}, {12, 2, 8});
 }

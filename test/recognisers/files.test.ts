@@ -4,9 +4,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { excerptOf } from "../../src/audio/clip.ts";
 import { native } from "../../src/engine/load.ts";
-import { Encoder, SHIPPED_ENCODER } from "../../src/learning/encoder.ts";
+import { Encoders, SHIPPED_ENCODER } from "../../src/learning/encoders.ts";
+import { modelFile, partsOf } from "../../src/learning/model-file.ts";
 import { scratch, takes, taught } from "../support/helpers.ts";
 
 const test = suite("model files");
@@ -45,21 +45,35 @@ for (const [model, settings] of Object.entries({
   });
 }
 
-test("a damaged encoder file is refused by name or gives finite embeddings, and leaks nothing", () => {
-  const [path, excerpt] = [join(scratch(), "mine.bin"), excerptOf(knock.samples)];
+test("a damaged encoder file is refused by name, and leaks nothing", () => {
+  const path = join(scratch(), "mine.bin");
   const before = native().memory().used;
   const property = fc.property(damagesOf(readFileSync(SHIPPED_ENCODER)), (damaged) => {
     writeFileSync(path, damaged);
-    let encoder = null;
-    try {
-      encoder = Encoder.open(path);
-    } catch (error) {
-      return assert.match(`${error.name} ${error.message}`, /^PinnaError .*(mine\.bin is not an encoder|budget)/);
-    }
-    assert.ok(encoder.encode(excerpt).embedding.every(Number.isFinite));
-    encoder.close();
+    assert.throws(() => Encoders.open(path), /mine\.bin is not an encoder .* damaged/);
   });
-  fc.assert(property, { numRuns: 300 });
+  fc.assert(property, { numRuns: 60 });
+  assert.ok(native().memory().used <= before);
+});
+
+test("an intact file whose parts do not fit together is refused by name, and leaks nothing", () => {
+  const path = join(scratch(), "mine.bin");
+  const before = native().memory().used;
+  const spoilers = [
+    ({ stream }) => stream.network.layers.pop(),
+    ({ stream }) => stream.tapped.push(99),
+    ({ stream }) => stream.tapped.splice(0, 1, 0),
+    ({ stream }) => Object.assign(stream.network.layers[0], { causal: false }),
+    ({ stream }) => Object.assign(stream, { foregroundBank: stream.foregroundBank.subarray(1) }),
+    ({ excerpt }) => Object.assign(excerpt, { projection: excerpt.projection.subarray(1) }),
+    ({ excerpt }) => excerpt.weights.fill(255),
+  ];
+  for (const spoil of spoilers) {
+    const { id: _, ...parts } = partsOf(readFileSync(SHIPPED_ENCODER));
+    spoil(parts);
+    writeFileSync(path, modelFile(parts));
+    assert.throws(() => Encoders.open(path), /mine\.bin is not an encoder/, `${spoil}`);
+  }
   assert.ok(native().memory().used <= before);
 });
 

@@ -4,7 +4,7 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { native } from "../../src/engine/load.ts";
 import { Random } from "../../src/engine/random.ts";
-import { SHIPPED_ENCODER } from "../../src/learning/encoder.ts";
+import { SHIPPED_ENCODER } from "../../src/learning/encoders.ts";
 import { everydaySound, scene } from "../../src/synth/everyday.ts";
 import { FAMILIES, renderTake } from "../../src/synth/sources.ts";
 import { audio, collect, DATA, takes, taught, withData } from "../support/helpers.ts";

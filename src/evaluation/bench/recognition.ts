@@ -13,7 +13,7 @@ export interface Latency extends Percentiles {
 }
 
 export interface Listening {
-  /** From a sound's end to its report, with the 125 ms chunks that the microphone delivers. */
+  /** From a sound's onset to its report, with the 125 ms chunks that the microphone delivers. */
   reportDelaySeconds: number;
   timesRealTime: number;
   /** Of one core, on live chunks of 48 kHz stereo. */
@@ -38,10 +38,6 @@ export async function benchLatency(ear: Pinna, clips: Float32Array[], seconds: n
   return { ...whole, stages };
 }
 
-function newListener(ear: Pinna): Listener {
-  return new Listener((excerpt, odds) => ear.knowledge.answer(excerpt, ear.sensitivity, odds), false);
-}
-
 /** `starts` are those of the scene's sounds, which last a second each. */
 export async function benchListening(
   ear: Pinna,
@@ -52,7 +48,7 @@ export async function benchListening(
     for await (const _ of ear.listen({ input: { samples, rate: RATE } }));
   });
 
-  const [listener, converter] = [newListener(ear), native().newConverter(3 * RATE, 2)];
+  const [listener, converter] = [new Listener(ear, false), native().newConverter(3 * RATE, 2)];
   const delays: number[] = [];
   let busy = 0;
   for (const chunk of rowsOf(samples, CHUNK_SECONDS * RATE)) {
@@ -63,7 +59,7 @@ export async function benchListening(
     busy += ms;
     for (const event of events) {
       const start = starts.find((each) => Math.abs(each - event.start) < 0.5);
-      if (start !== undefined && event.type === "sound") delays.push(listener.now + ms / 1000 - (start + 1));
+      if (start !== undefined && event.type === "sound") delays.push(listener.now + ms / 1000 - start);
     }
   }
   listener.dispose();

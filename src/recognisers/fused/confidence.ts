@@ -1,65 +1,66 @@
-// How the evidence adds up. The weights were set by measurement; docs/recogniser.md has the ablation table.
-import { logistic } from "../../engine/arrays.ts";
+// The terms whose weighted sum is the log odds that a sound is a taught one. The weights lie in the model file.
+import type { Calibration, Weights } from "../../learning/model-file.ts";
 
-/** What teaching found out about one sound. */
+/** What teaching found out about one sound, in one embedding. */
 export interface Standing {
   examples: number;
   /** The mean cosine between two of its examples as they were recorded. */
   likeness: number;
-  /** How close the world's other sounds come to its mean. */
+  /** How close the bank's sounds come to its mean. */
   crowding: number;
 }
 
-/** The log errors with which a sound's MTRNN predicts what was heard, and its RBM reconstructs it. */
-export interface Checks {
-  surprise: number;
-  strangeness: number;
-}
-
-/** What was heard, against one taught sound. */
-export interface Evidence {
-  /** How much worse than usual the sound's MTRNN predicts it, in nepers. */
-  surprise: number;
-  /** To the sound's mean under the learned metric, and to its closest example. */
+/** What was heard, against one taught sound: the cosine to its prototype, and how close the bank's sounds come. */
+interface Match {
   cosine: number;
-  closest: number;
-  /** How close the world's other sounds come to what was heard. */
   crowding: number;
-  /** How far it stands above its background, in nepers. */
+}
+
+export interface FirstEvidence extends Match {
+  /** The mean chance, over the pooled hops, that a sound was in the foreground. */
+  activity: number;
+}
+
+export interface SecondEvidence extends Match {
+  /** The cosine to the closest example. */
+  closest: number;
+  /** How far it stands above its background, in nepers. Noise alone gives about 1. */
   clarity: number;
 }
 
-/** Of a typical sound that people make, and of a lone example. */
-export const USUAL_LIKENESS = 0.45;
+/** Each term is signed so that more of it speaks for the sound. */
+export type Terms = Record<string, number>;
+export type Case = keyof Calibration["odds"];
 
-function ramp(value: number, zero: number, one: number): number {
-  return Math.min(1, Math.max(0, (value - zero) / (one - zero)));
+/** Gives the log odds. `sound` is only for the training command, which notes what is asked. */
+export type Odds = (which: Case, terms: Terms, sound: number) => number;
+
+export function firstTerms({ cosine, crowding, activity }: FirstEvidence, standing: Standing): Terms {
+  return {
+    bias: 1,
+    cosine,
+    activity,
+    rarity: -crowding,
+    ownRarity: -standing.crowding,
+    variety: -standing.likeness,
+    fewness: 1 / standing.examples,
+  };
 }
 
-/** 1 for a sound that is the same every time, such as a chime; 0 for one as free as a cough. */
-function regularity({ likeness }: Standing): number {
-  return ramp(likeness, 0.7, 0.9);
+export function secondTerms({ cosine, closest, crowding, clarity }: SecondEvidence, standing: Standing): Terms {
+  return {
+    excerptCosine: cosine,
+    excerptClosest: closest,
+    excerptClarity: Math.min(clarity, 2),
+    excerptRarity: -crowding,
+    excerptOwnRarity: -standing.crowding,
+    excerptVariety: -standing.likeness,
+    excerptFewness: 1 / standing.examples,
+  };
 }
 
-/** How well the mean of so many examples points along the sound, next to the four that the weights were set with. */
-function sharpness(examples: number): number {
-  const of = (count: number): number => count / (1 + 0.3 * (count - 1));
-  return (of(examples) / of(4)) ** 0.25;
-}
-
-/**
- * Of the candidates, the lowest wins. The MTRNN and the RBM are only trusted far when the leading one is regular:
- * four examples of a free sound say too little about how it unfolds.
- */
-export function mismatch(distance: number, { surprise, strangeness }: Checks, leader: Standing): number {
-  return distance + (0.01 + 0.25 * regularity(leader)) * surprise + (0.01 + 0.02 * regularity(leader)) * strangeness;
-}
-
-export function confidenceOf(evidence: Evidence, standing: Standing): number {
-  const { cosine, closest, crowding, clarity, surprise } = evidence;
-  const match = (17.4 * cosine) / sharpness(standing.examples) + 5 * closest;
-  const chance = 14 * crowding + 6 * standing.crowding + 2.4 * standing.likeness + 0.9;
-  // What hardly stands out may be a bump in the noise. A regular sound, heard clearly, must match more closely.
-  const doubt = Math.max(4 * ramp(clarity, 2, 1.5), 3.5 * regularity(standing));
-  return logistic(match - chance - doubt - regularity(standing) * Math.max(0, surprise - 1));
+export function weighted(terms: Terms, weights: Weights): number {
+  let sum = 0;
+  for (const name in terms) sum += terms[name] * (weights[name] ?? 0);
+  return sum;
 }

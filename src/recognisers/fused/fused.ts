@@ -1,20 +1,29 @@
-// The default recogniser. The encoder and the learned metric pick three candidates; each one's MTRNN and RBM check it.
+// The default recogniser. Its first stage scores every hop, and its second sees all of a sound over a steady background.
 import * as v from "valibot";
-import type { Excerpt } from "../../audio/clip.ts";
+import type { ClipExcerpt, Excerpt } from "../../audio/clip.ts";
 import type { Heard } from "../../engine/addon.ts";
-import { argMax, dot } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
-import { EMBEDDING_SIZE, Encoder } from "../../learning/encoder.ts";
+import { logistic } from "../../engine/arrays.ts";
+import { release } from "../../engine/load.ts";
+import { Encoders } from "../../learning/encoders.ts";
+import { foregroundOf, type Pooled } from "../../learning/stream-encoder.ts";
 import { checked, numberWithin } from "../../schema.ts";
-import { keyOf, type Learn, type Recogniser, type Review, type Verdict } from "../recogniser.ts";
-import { confidenceOf, mismatch } from "./confidence.ts";
-import { surprise } from "./dynamics.ts";
-import { buildModel, type Model } from "./model.ts";
-import { strangeness } from "./novelty.ts";
-
-const CANDIDATES = 3;
-/** A cosine under which an ignored example has no say. */
-const LEAST_IGNORED = 0.35;
+import {
+  keyOf,
+  type Learn,
+  type Lesson,
+  type Recogniser,
+  type Review,
+  type Scorer,
+  type Teaching,
+  type Verdict,
+} from "../recogniser.ts";
+import { type Odds, weighted } from "./confidence.ts";
+import { outputsOf } from "./first-stage.ts";
+import { type Ignored, isIgnored, learnIgnored } from "./ignoring.ts";
+import { type Judging, judge } from "./judge.ts";
+import { buildModel } from "./model.ts";
+import { FusedScorer } from "./scoring.ts";
+import { cosinesIn } from "./space.ts";
 
 /** For measuring what each part adds, and for trying an encoder of one's own. */
 const Settings = v.strictObject({
@@ -26,79 +35,76 @@ const Settings = v.strictObject({
 
 class Fused implements Recogniser {
   readonly review: Review;
-  readonly #encoder: Encoder;
-  readonly #model: Model;
-  readonly #weights: { mtrnn: number; rbm: number };
+  readonly #judging: Judging;
+  readonly #ignored: Ignored;
 
-  constructor(encoder: Encoder, model: Model, weights: { mtrnn: number; rbm: number }) {
-    this.review = model.review;
-    this.#encoder = encoder;
-    this.#model = model;
-    this.#weights = weights;
+  constructor(judging: Judging, ignored: Ignored) {
+    this.review = { ...judging.model.review, overruled: ignored.overruled };
+    this.#judging = judging;
+    this.#ignored = ignored;
   }
 
   recognise(excerpt: Excerpt): Verdict {
-    const verdict = this.#judge(excerpt);
-    const other = excerpt.steady && this.#judge(excerpt.steady);
+    if ("outputs" in excerpt.source) return this.#verdict(foregroundOf(excerpt.source.outputs), excerpt, "stream");
+    const { outputs, busy } = outputsOf(excerpt as ClipExcerpt, this.#judging.encoders.stream);
+    const first = foregroundOf(outputs);
+    release(outputs);
+    const verdict = this.#verdict(first, excerpt, "clip", busy);
+    const other = excerpt.steady && !busy && this.#verdict(first, excerpt.steady, "clip");
     return other && other.confidence > Math.max(verdict.confidence, 0.5) ? other : verdict;
   }
 
-  dispose(): void {
-    this.#encoder.close();
+  scorer(): Scorer {
+    return new FusedScorer(this.#judging, this.#ignored);
   }
 
-  #judge(heard: Heard): Verdict {
-    const { sounds, columns, lengths, whitening } = this.#model;
-    const { embedding, contour, clarity } = this.#encoder.encode(heard);
-    const point = native().multiply(embedding, whitening, EMBEDDING_SIZE);
-    const dots = native().multiply(point, columns, lengths.length);
-    const length = dot(point, point);
-    const distances = dots.map((product, column) => length - 2 * product + lengths[column]);
-    const cosines = dots.map((product, column) => product / Math.sqrt(length * lengths[column] + 1e-20));
+  dispose(): void {
+    this.#judging.encoders.close();
+  }
 
-    const nearness = distances.subarray(0, sounds.length).map((distance) => -distance);
-    const candidates = Array.from({ length: Math.min(CANDIDATES, sounds.length) }, () => {
-      const sound = argMax(nearness);
-      nearness[sound] = Number.NEGATIVE_INFINITY;
-      const { dynamics, novelty } = sounds[sound];
-      const { mtrnn, rbm } = this.#weights;
-      return { sound, surprise: mtrnn * surprise(dynamics, contour), strangeness: rbm * strangeness(novelty, contour) };
-    });
-    const leader = sounds[candidates[0].sound];
-    const { sound, ...checks } =
-      candidates[argMax(candidates.map((candidate) => -mismatch(distances[candidate.sound], candidate, leader)))];
-    const { exemplars, dynamics } = sounds[sound];
-    const closest = Math.max(...native().multiply(embedding, exemplars, exemplars.length / EMBEDDING_SIZE));
-    const confidence = confidenceOf(
-      {
-        surprise: checks.surprise - this.#weights.mtrnn * dynamics.usual,
-        cosine: cosines[sound],
-        closest,
-        crowding: this.#encoder.crowding(embedding),
-        clarity,
-      },
-      sounds[sound],
+  #verdict(first: Pooled, heard: Heard, from: "clip" | "stream", busy = false): Verdict {
+    const { model, encoders } = this.#judging;
+    const second = encoders.excerpt.encode(heard);
+    const { embedding } = second;
+    const taught =
+      model.sounds.length > 0 ? judge({ first, second: busy ? undefined : second }, from, this.#judging) : undefined;
+    const [share, late] = [busy ? 0 : encoders.calibration.share, cosinesIn(this.#ignored.second, embedding)];
+    const closest = cosinesIn(this.#ignored.first, first.direction).reduce(
+      (most, early, part) => Math.max(most, (1 - share) * early + share * late[part]),
+      -1,
     );
-
-    const ignored = cosines.subarray(sounds.length);
-    if (ignored.length > 0 && ignored[argMax(ignored)] > Math.max(cosines[sound], LEAST_IGNORED))
-      return { sound, confidence: 0, ignored: true, embedding };
-    return { sound, confidence, embedding };
+    const { sound = -1, odds = Number.NEGATIVE_INFINITY, contested } = taught ?? {};
+    return {
+      sound,
+      confidence: logistic(odds),
+      contested,
+      embedding,
+      ...(isIgnored(closest, taught) && { ignored: true }),
+    };
   }
 }
 
-export const learnFused: Learn = async (lesson, teaching) => {
-  const settings = checked(Settings, teaching.settings ?? {}, "the fused model's settings");
-  const encoder = Encoder.open(settings.encoder);
+/** `listen` lets the training command see and answer every question about odds. */
+export async function learnFusedWith(lesson: Lesson, teaching: Teaching, given?: Odds): Promise<Recogniser> {
+  const { encoder, shrinkage, ...checks } = checked(Settings, teaching.settings ?? {}, "the fused model's settings");
+  const encoders = Encoders.open(encoder);
   try {
-    const key = keyOf(lesson, encoder.id, settings.shrinkage);
-    const model = await teaching.cache.remember("fused", key, () =>
-      buildModel(lesson, settings.shrinkage, { ...teaching, encoder }),
+    const odds: Odds = given ?? ((which, terms) => weighted(terms, encoders.calibration.odds[which]));
+    const studying = { ...teaching, encoders };
+    const { model, ignored } = await teaching.cache.remember(
+      "fused",
+      keyOf(lesson, encoders.id, shrinkage, checks),
+      async () => {
+        const model = await buildModel(lesson, shrinkage, odds, studying);
+        return { model, ignored: await learnIgnored(lesson.ignored, { model, encoders, odds, checks }, studying) };
+      },
     );
-    encoder.rest();
-    return new Fused(encoder, model, settings);
+    encoders.rest();
+    return new Fused({ model, encoders, odds, checks }, ignored);
   } catch (error) {
-    encoder.close();
+    encoders.close();
     throw error;
   }
-};
+}
+
+export const learnFused: Learn = (lesson, teaching) => learnFusedWith(lesson, teaching);

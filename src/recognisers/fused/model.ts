@@ -1,49 +1,53 @@
 // Builds the default recogniser's model from studied examples. This part is quick, so it is redone on every change.
-import { concat, dot, meanRow, normalise, rowsOf, transposed } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { concat, dot, meanRow, normalise, transposed } from "../../engine/arrays.ts";
 import { mapConcurrently } from "../../engine/training.ts";
-import { EMBEDDING_SIZE } from "../../learning/encoder.ts";
+import type { Bank } from "../../learning/bank.ts";
+import { EMBEDDING_SIZE } from "../../learning/excerpt-encoder.ts";
+import { BACKGROUND, FOREGROUND } from "../../learning/hops.ts";
 import { MetricLearner } from "../../learning/metric.ts";
 import type { Example, Lesson, Review } from "../recogniser.ts";
-import { type Standing, USUAL_LIKENESS } from "./confidence.ts";
-import { type Outline, reviewOf } from "./review.ts";
-import {
-  type StudiedExample,
-  type StudiedSound,
-  type Studying,
-  studyExample,
-  studyIgnored,
-  studySound,
-} from "./study.ts";
+import type { Odds, Standing } from "./confidence.ts";
+import { Reviewer } from "./review.ts";
+import { type Space, spaceOf } from "./space.ts";
+import { type StudiedExample, type StudiedSound, type Studying, studyExample, studySound } from "./study.ts";
 
+export const K = { own1: 3, sh1: 0.6, shb: 0.7 };
 /** An example as it was recorded counts as this many of its copies. */
 const ORIGINAL_WEIGHT = 6;
-/** Examples that are in memory at once, unless one sound has more. */
-const BATCH = 128;
-const MOST_EXEMPLARS = 12;
+/** Examples that are in memory at once, and the most of one sound's that are learned from. */
+const BATCH = 64;
+const MOST_EXEMPLARS = 8;
 
-export interface Model {
-  /** [256 × 256] */
-  whitening: Float32Array;
-  /** The sounds' whitened means, then the ignored embeddings, as columns: [256 × count]. */
-  columns: Float32Array;
-  /** Each column's squared length. */
-  lengths: Float32Array;
-  /** `exemplars` holds the directions of some examples as columns. */
-  sounds: (StudiedSound & Standing & { exemplars: Float32Array })[];
-  review: Review;
+/** A sound's mean in one embedding, and what teaching found out about it there. */
+export interface Profile extends Standing {
+  mean: Float32Array;
 }
 
-type Gist = StudiedSound & Outline;
+export interface TaughtSound extends StudiedSound {
+  first: Profile;
+  second: Profile;
+  /** Only for a sound that can run on in the background. */
+  running?: Profile;
+  /** The second stage's directions of some examples, as columns. */
+  exemplars: Float32Array;
+  /** Whether most takes lie over talk or music, which the second stage would take for part of the sound. */
+  busy: boolean;
+}
 
-function weighted({ embeddings }: StudiedExample): Float32Array[] {
-  return [...Array(ORIGINAL_WEIGHT - 1).fill(embeddings[0]), ...embeddings];
+export interface Model {
+  sounds: TaughtSound[];
+  /** Each has a prototype for each sound, but `running` only for those that can run on. */
+  first: Space;
+  second: Space;
+  running: Space;
+  review: Review;
 }
 
 function* batchesOf(sounds: Example[][]): Generator<Example[][]> {
   let batch: Example[][] = [];
   for (const examples of sounds) {
-    batch.push(examples);
+    // Ids are hashes, so the first are a fair sample.
+    batch.push(examples.slice(0, BATCH));
     if (batch.flat().length < BATCH) continue;
     yield batch;
     batch = [];
@@ -51,10 +55,12 @@ function* batchesOf(sounds: Example[][]): Generator<Example[][]> {
   yield batch;
 }
 
-async function studyAll(sounds: Example[][], metric: MetricLearner, studying: Studying): Promise<Gist[]> {
+async function* studyAll(
+  sounds: Example[][],
+  studying: Studying,
+): AsyncGenerator<{ examples: Example[]; studied: StudiedExample[]; networks: StudiedSound }> {
   const { threads, signal, onProgress } = studying;
-  const total = sounds.flat().length;
-  const gists: Gist[] = [];
+  const total = sounds.reduce((sum, { length }) => sum + Math.min(BATCH, length), 0);
   let done = 0;
   for (const batch of batchesOf(sounds)) {
     const flat = await mapConcurrently(batch.flat(), threads, async (example) => {
@@ -64,53 +70,72 @@ async function studyAll(sounds: Example[][], metric: MetricLearner, studying: St
       return studied;
     });
     const grouped = batch.map((examples) => ({ examples, studied: flat.splice(0, examples.length) }));
-    const learned = await mapConcurrently(grouped, threads, ({ examples, studied }) =>
-      studySound(examples, studied, studying),
-    );
-    grouped.forEach(({ studied }, index) => {
-      metric.add(studied.flatMap(weighted));
-      gists.push({
-        ...learned[index],
-        originals: studied.map(({ embeddings }) => embeddings[0].slice()),
-        centres: studied.map((each) => meanRow(weighted(each))),
-      });
-    });
+    yield* await mapConcurrently(grouped, threads, async (sound) => ({
+      ...sound,
+      networks: await studySound(sound.examples, sound.studied, studying),
+    }));
   }
-  return gists;
 }
 
-/** The mean cosine between two of these embeddings. */
-function likenessOf(originals: Float32Array[]): number {
-  const [count, mean] = [originals.length, meanRow(originals)];
-  return count > 1 ? (count * dot(mean, mean) - 1) / (count - 1) : USUAL_LIKENESS;
+/** Gathers one embedding's metric, and gives each sound's profile in it. */
+class Profiler {
+  readonly metric: MetricLearner;
+  readonly #bank: Bank;
+  readonly #usualLikeness: number;
+  readonly #originalWeight: number;
+
+  constructor(size: number, bank: Bank, usualLikeness: number, originalWeight: number) {
+    this.metric = new MetricLearner(size);
+    this.#bank = bank;
+    this.#usualLikeness = usualLikeness;
+    this.#originalWeight = originalWeight;
+  }
+
+  /** `examples` holds each example's original, then its copies. `centres` are their means. */
+  add(examples: Float32Array[][]): { profile: Profile; centres: Float32Array[] } {
+    const weighted = examples.map((versions) => [...Array(this.#originalWeight - 1).fill(versions[0]), ...versions]);
+    this.metric.add(weighted.flat());
+    const centres = weighted.map(meanRow);
+    const [mean, recorded, count] = [
+      meanRow(centres),
+      meanRow(examples.map(([original]) => original)),
+      examples.length,
+    ];
+    const likeness = count > 1 ? (count * dot(recorded, recorded) - 1) / (count - 1) : this.#usualLikeness;
+    const crowding = this.#bank.crowding(normalise(mean.slice()));
+    return { profile: { mean, examples: count, likeness, crowding }, centres };
+  }
 }
 
-function directionOf(row: Float32Array): Float32Array {
-  return normalise(row.slice());
-}
-
-export async function buildModel(lesson: Lesson, shrinkage: number, studying: Studying): Promise<Model> {
-  const metric = new MetricLearner(EMBEDDING_SIZE);
-  const gists = await studyAll(lesson.sounds, metric, studying);
-  const ignored = await mapConcurrently(lesson.ignored, studying.threads, (example) => studyIgnored(example, studying));
-  const whitening = metric.whitening(shrinkage);
-  const plain = gists.map(({ centres }) => meanRow(centres));
-  const rows = rowsOf(
-    native().multiply(concat([...plain, ...ignored.flat()]), whitening, EMBEDDING_SIZE),
-    EMBEDDING_SIZE,
-  );
-  const model = {
-    whitening,
-    columns: transposed(concat(rows), EMBEDDING_SIZE),
-    lengths: Float32Array.from(rows, (row) => dot(row, row)),
-    sounds: gists.map(({ dynamics, novelty, originals, centres }, sound) => ({
-      dynamics,
-      novelty,
-      examples: originals.length,
-      likeness: likenessOf(originals),
-      crowding: studying.encoder.crowding(directionOf(plain[sound])),
-      exemplars: transposed(concat(centres.slice(0, MOST_EXEMPLARS).map(directionOf)), EMBEDDING_SIZE),
-    })),
+export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, studying: Studying): Promise<Model> {
+  const { stream, excerpt, calibration } = studying.encoders;
+  const first = new Profiler(FOREGROUND, stream.foregroundBank, calibration.likeness[0], K.own1);
+  const second = new Profiler(EMBEDDING_SIZE, excerpt.cohort, calibration.likeness[1], ORIGINAL_WEIGHT);
+  const running = new Profiler(BACKGROUND, stream.backgroundBank, calibration.likeness[0], 1);
+  const reviewer = new Reviewer(studying.encoders, odds);
+  const sounds: TaughtSound[] = [];
+  for await (const { examples, studied, networks } of studyAll(lesson.sounds, studying)) {
+    const inFirst = first.add(studied.map(({ foreground }) => foreground));
+    const inSecond = second.add(studied.map(({ embeddings }) => embeddings));
+    const lasting = studied.map(({ background }) => background).filter(({ length }) => length > 0);
+    const exemplars = inSecond.centres.slice(0, MOST_EXEMPLARS).map((centre) => normalise(centre.slice()));
+    sounds.push({
+      ...structuredClone(networks),
+      first: inFirst.profile,
+      second: inSecond.profile,
+      running: 2 * lasting.length > studied.length ? running.add(lasting).profile : undefined,
+      exemplars: transposed(concat(exemplars), EMBEDDING_SIZE),
+      busy: 2 * studied.filter(({ busy }) => busy).length >= studied.length,
+    });
+    reviewer.add(examples, studied, inFirst, inSecond);
+  }
+  const means = (stage: "first" | "second" | "running"): Float32Array[] =>
+    sounds.flatMap((sound) => sound[stage]?.mean ?? []);
+  return {
+    sounds,
+    first: spaceOf(first.metric.whitening(shrinkage === 1 ? 1 : K.sh1), means("first")),
+    second: spaceOf(second.metric.whitening(shrinkage), means("second")),
+    running: spaceOf(running.metric.whitening(K.shb), means("running")),
+    review: reviewer.finish(),
   };
-  return { ...model, review: reviewOf(lesson, gists, model.sounds, studying.encoder) };
 }

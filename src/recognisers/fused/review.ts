@@ -1,65 +1,100 @@
-// Leaves each example out in turn. The learned metric has seen them all and would flatter them, so it is not used here.
-import { argMax, concat, dot, logistic, meanRow, transposed } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
-import { EMBEDDING_SIZE, type Encoder } from "../../learning/encoder.ts";
-import type { Lesson, Review } from "../recogniser.ts";
-import { confidenceOf, type Standing } from "./confidence.ts";
+// Leaves each example out in turn. The learned metrics have seen them all and would flatter them, so they are not used.
+import { argMax, concat, dot, logistic, normalise, transposed } from "../../engine/arrays.ts";
+import { native, release } from "../../engine/load.ts";
+import type { Encoders } from "../../learning/encoders.ts";
+import type { Example, Review } from "../recogniser.ts";
+import { firstTerms, type Odds, type Standing, secondTerms } from "./confidence.ts";
+import type { StudiedExample } from "./study.ts";
 
-/** The embedding of each of a sound's examples as it was recorded, and the mean of it and its copies. */
-export interface Outline {
-  originals: Float32Array[];
+/** A sound's mean in one stage, and the mean of each example and its copies. */
+interface Outline {
+  profile: Standing & { mean: Float32Array };
   centres: Float32Array[];
 }
 
-/** A lead in squared distance that noise or a new take easily undoes. */
-const CLOSE_CALL = 0.02;
+/** A lead in cosine that noise or a new take easily undoes. */
+const CLOSE_CALL = 0.012;
 /** Two sounds are confusable if this share of their examples go, or nearly go, to the other. */
 const CONFUSED_SHARE = 0.3;
 
-const MOST_COMPARED = 12;
-
-function cosine(embedding: Float32Array, mean: Float32Array): number {
-  return dot(embedding, mean) / Math.sqrt(dot(mean, mean));
+/** The direction of the mean of all examples but one. */
+function siblingsOf({ profile: { mean }, centres }: Outline, index: number): Float32Array {
+  return normalise(mean.map((value, i) => centres.length * value - centres[index][i]));
 }
 
-export function reviewOf(lesson: Lesson, outlines: Outline[], standings: Standing[], encoder: Encoder): Review {
-  const means = outlines.map(({ centres }) => meanRow(centres));
-  const columns = transposed(concat(means), EMBEDDING_SIZE);
-  const lengths = means.map((mean) => dot(mean, mean));
-  const confusion = new Map<string, number>();
-  const examples = outlines.flatMap(({ originals, centres }, sound) => {
-    const count = originals.length;
-    return (count > 1 ? originals : []).map((original, index) => {
-      const siblings = means[sound].map((value, i) => (count * value - centres[index][i]) / (count - 1));
-      // Minus the squared distance, but for the original's own length.
-      const own = 2 * dot(original, siblings) - dot(siblings, siblings);
-      const others = native()
-        .multiply(original, columns, means.length)
-        .map((product, other) => (other === sound ? Number.NEGATIVE_INFINITY : 2 * product - lengths[other]));
-      const rival = argMax(others);
-      const pair = [sound, rival].sort((a, b) => a - b).join();
-      const share = logistic((others[rival] - own) / CLOSE_CALL) / (count + outlines[rival].originals.length);
-      confusion.set(pair, (confusion.get(pair) ?? 0) + share);
-      const closest = Math.max(
-        ...centres.slice(0, MOST_COMPARED).map((centre, other) => (other === index ? -1 : cosine(original, centre))),
-      );
-      const evidence = {
-        cosine: cosine(original, siblings),
-        closest,
-        crowding: encoder.crowding(original),
-        clarity: Number.POSITIVE_INFINITY,
-        surprise: 0,
+export class Reviewer {
+  readonly #encoders: Encoders;
+  readonly #odds: Odds;
+  /** Points join both stages' directions, so that their dot product is the stages' weighted cosine. */
+  readonly #sounds: { point: Float32Array; examples: number }[] = [];
+  readonly #examples: { id: string; sound: number; point: Float32Array; own: number; confidence: number }[] = [];
+
+  constructor(encoders: Encoders, odds: Odds) {
+    this.#encoders = encoders;
+    this.#odds = odds;
+  }
+
+  add(examples: Example[], studied: StudiedExample[], first: Outline, second: Outline): void {
+    const { stream, excerpt } = this.#encoders;
+    const sound = this.#sounds.length;
+    this.#sounds.push({ point: this.#joined(first.profile.mean, second.profile.mean), examples: examples.length });
+    if (examples.length < 2) return;
+    const centres = second.centres.map((centre) => normalise(centre.slice()));
+    const fewer = ({ profile }: Outline): Standing => ({ ...profile, examples: examples.length - 1 });
+    for (const [index, { foreground, embeddings, activity }] of studied.entries()) {
+      const [early, late] = [foreground[0], embeddings[0]];
+      const siblings = [siblingsOf(first, index), siblingsOf(second, index)] as const;
+      const closest = Math.max(...centres.map((centre, other) => (other === index ? -1 : dot(late, centre))));
+      const terms = {
+        ...firstTerms(
+          { activity, cosine: dot(early, siblings[0]), crowding: stream.foregroundBank.crowding(early) },
+          fewer(first),
+        ),
+        ...secondTerms(
+          {
+            cosine: dot(late, siblings[1]),
+            closest,
+            crowding: excerpt.cohort.crowding(late),
+            clarity: Number.POSITIVE_INFINITY,
+          },
+          fewer(second),
+        ),
       };
-      return {
-        id: lesson.sounds[sound][index].id,
+      const point = this.#joined(early, late);
+      const confidence = logistic(this.#odds("clipExamined", terms, sound));
+      this.#examples.push({
+        id: examples[index].id,
         sound,
-        closest: others[rival] > own ? rival : sound,
-        confidence: confidenceOf(evidence, { ...standings[sound], examples: count - 1 }),
-      };
+        point,
+        own: dot(point, this.#joined(...siblings)),
+        confidence,
+      });
+    }
+  }
+
+  finish(): Review {
+    const sounds = this.#sounds;
+    const columns = transposed(concat(sounds.map(({ point }) => point)), sounds[0]?.point.length ?? 1);
+    const confusion = new Map<string, number>();
+    const examples = this.#examples.map(({ id, sound, point, own, confidence }) => {
+      const others = native().multiply(point, columns, sounds.length);
+      others[sound] = Number.NEGATIVE_INFINITY;
+      const rival = argMax(others);
+      const lead = others[rival] - own;
+      const pair = [sound, rival].sort((a, b) => a - b).join();
+      const share = logistic(lead / CLOSE_CALL) / (sounds[sound].examples + sounds[rival].examples);
+      confusion.set(pair, (confusion.get(pair) ?? 0) + share);
+      release(others, point);
+      return { id, sound, closest: lead > 0 ? rival : sound, confidence };
     });
-  });
-  const confusable = [...confusion]
-    .filter(([, share]) => share >= CONFUSED_SHARE)
-    .map(([pair]) => pair.split(",").map(Number) as [number, number]);
-  return { examples, confusable };
+    const confusable = [...confusion]
+      .filter(([, share]) => share >= CONFUSED_SHARE)
+      .map(([pair]) => pair.split(",").map(Number) as [number, number]);
+    return { examples, confusable, overruled: [] };
+  }
+
+  #joined(first: Float32Array, second: Float32Array): Float32Array {
+    const { share } = this.#encoders.calibration;
+    return concat([normalise(first.slice(), Math.sqrt(1 - share)), normalise(second.slice(), Math.sqrt(share))]);
+  }
 }

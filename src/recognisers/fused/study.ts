@@ -1,24 +1,35 @@
 // The slow part of teaching, done once for each example and each sound, and then cached.
-import { excerptOf } from "../../audio/clip.ts";
-import { Segmenter } from "../../audio/segmenter.ts";
+import { type ClipExcerpt, excerptOf } from "../../audio/clip.ts";
 import type { Heard } from "../../engine/addon.ts";
-import { concat, rowsOf } from "../../engine/arrays.ts";
-import { release } from "../../engine/load.ts";
+import { mean, rowsOf } from "../../engine/arrays.ts";
+import { native, release } from "../../engine/load.ts";
 import { BANDS } from "../../engine/spectrum.ts";
-import { noisyCopies } from "../../learning/copies.ts";
-import { EMBEDDING_SIZE, type Encoder } from "../../learning/encoder.ts";
+import { noisyCopies, passingCopies, runningCopies, SETTLING_HOPS } from "../../learning/copies.ts";
+import type { Encoders } from "../../learning/encoders.ts";
+import { OUTPUTS } from "../../learning/hops.ts";
+import { activityOf, backgroundOf, foregroundOf } from "../../learning/stream-encoder.ts";
 import { type Example, MODEL_VERSION, type Teaching } from "../recogniser.ts";
 import { type Dynamics, learnDynamics, MOST_CONTOURS } from "./dynamics.ts";
+import { outputsOf } from "./first-stage.ts";
 import { learnNovelty } from "./novelty.ts";
 
-/** Listening judges a long sound by its first 1.8 s, so its copies are stretches of that length. */
+/** The second stage judges a long sound by its first 1.8 s, so its copies are stretches of that length. */
 const LIVE_FRAMES = 190;
-const MOST_IGNORED_SOUNDS = 8;
+/** A sound that lasts this many frames may be one that runs on. */
+const LASTING_FRAMES = 140;
 
-/** An example as it was recorded, then its noisy copies from the faintest noise to the loudest. */
+/** Each list has the example as it was recorded, then its copies. */
 export interface StudiedExample {
+  /** Of the streaming encoder, and of the excerpt encoder. */
+  foreground: Float32Array[];
   embeddings: Float32Array[];
   contours: Float32Array[];
+  /** Empty unless the encoder would take it for background if it ran on. */
+  background: Float32Array[];
+  /** The original's mean activity. */
+  activity: number;
+  /** Whether it was recorded over talk or music. */
+  busy: boolean;
 }
 
 export interface StudiedSound {
@@ -27,10 +38,10 @@ export interface StudiedSound {
 }
 
 export interface Studying extends Teaching {
-  encoder: Encoder;
+  encoders: Encoders;
 }
 
-function seedOf({ id }: Example): number {
+export function seedOf({ id }: Example): number {
   return Number.parseInt(id.slice(0, 8), 16);
 }
 
@@ -41,33 +52,45 @@ function liveStretch(copy: Heard, index: number, copies: Heard[]): Heard {
   return { ...copy, power: copy.power.subarray(first * BANDS, (first + LIVE_FRAMES) * BANDS) };
 }
 
-export function studyExample(example: Example, { encoder, cache }: Studying): Promise<StudiedExample> {
-  return cache.remember(`fused-example-${example.id}`, `${MODEL_VERSION} ${encoder.id}`, async () => {
-    const excerpt = excerptOf(await example.read());
-    // Nobody teaches with a sound that can hardly be heard.
-    const heard = excerpt.steady ?? excerpt;
-    const versions = [heard, ...noisyCopies(heard, seedOf(example)).map(liveStretch)];
-    const encoded = await encoder.encodeAll(versions);
-    release(excerpt.samples, ...versions.map(({ power }) => power));
-    return { embeddings: encoded.map(({ embedding }) => embedding), contours: encoded.map(({ contour }) => contour) };
-  });
+/** How the sound would be heard if it had always been running. */
+export async function studyRunning(power: Float32Array, seed: number, { stream }: Encoders): Promise<Float32Array[]> {
+  if (power.length < LASTING_FRAMES * BANDS) return [];
+  // Without its attack and its tail, which would make each round of the loop an onset.
+  const edge = BANDS * Math.min(50, Math.round((0.15 * power.length) / BANDS));
+  const copies = runningCopies(power.subarray(edge, -edge), seed);
+  const settled = (await stream.encodeAll(copies)).map((outputs) => outputs.subarray(SETTLING_HOPS * OUTPUTS));
+  const fades = mean(rowsOf(settled[0], OUTPUTS).map(activityOf)) < 0.6;
+  const embeddings = fades ? settled.map(backgroundOf) : [];
+  release(...copies, ...settled);
+  return embeddings;
 }
 
-/** The embeddings of an ignored clip as a whole, and of each sound that listening would find in it. */
-export async function studyIgnored(example: Example, { encoder, cache }: Studying): Promise<Float32Array[]> {
-  const embeddings = await cache.remember(`fused-ignored-${example.id}`, `${MODEL_VERSION} ${encoder.id}`, async () => {
-    const clip = await example.read();
-    const segmenter = new Segmenter();
-    const found = [...segmenter.push(clip), ...segmenter.finish()].flatMap(({ excerpt }) => (excerpt ? [excerpt] : []));
-    segmenter.dispose();
-    const whole = excerptOf(clip);
-    const copies = noisyCopies(whole, seedOf(example))
-      .map(liveStretch)
-      .filter((_, index) => index % 2 === 0);
-    const encoded = await encoder.encodeAll([whole, ...copies, ...found.slice(0, MOST_IGNORED_SOUNDS)]);
-    return concat(encoded.map(({ embedding }) => embedding));
-  });
-  return rowsOf(embeddings, EMBEDDING_SIZE);
+async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Promise<StudiedExample> {
+  const { outputs, busy } = outputsOf(excerpt, encoders.stream);
+  // Nobody teaches with a sound that can hardly be heard.
+  const heard = excerpt.steady ?? excerpt;
+  const versions = [heard, ...noisyCopies(heard, seed).map(liveStretch)];
+  const encoded = await encoders.excerpt.encodeAll(versions);
+  const clean = native().mask(heard);
+  // Talk cannot be masked, so it stays in the copies as what was there before the sound.
+  const scenes = passingCopies(busy ? excerpt.source.clip : clean, seed, busy);
+  const passing = [outputs, ...(await encoders.stream.encodeAll(scenes))];
+  const studied = {
+    activity: foregroundOf(outputs).activity,
+    foreground: passing.map((each) => foregroundOf(each).direction),
+    embeddings: encoded.map(({ embedding }) => embedding),
+    contours: encoded.map(({ contour }) => contour),
+    background: await studyRunning(clean, seed, encoders),
+    busy,
+  };
+  release(excerpt.samples, clean, ...scenes, ...passing, ...versions.map(({ power }) => power));
+  return studied;
+}
+
+export function studyExample(example: Example, { encoders, cache }: Studying): Promise<StudiedExample> {
+  return cache.remember(`fused-example-${example.id}`, `${MODEL_VERSION} ${encoders.id}`, async () =>
+    study(excerptOf(await example.read()), seedOf(example), encoders),
+  );
 }
 
 /** The originals first, then copies in ever louder noise, a different one from each example. */

@@ -3,8 +3,8 @@ import type { Heard } from "../../engine/addon.ts";
 import { native } from "../../engine/load.ts";
 import { Random } from "../../engine/random.ts";
 import { BANDS, spectrogram } from "../../engine/spectrum.ts";
+import { noisePower, randomConditions } from "../../learning/conditions.ts";
 import { FAMILIES, familyOf, renderTake } from "../../synth/sources.ts";
-import { noisePower, randomConditions } from "../conditions.ts";
 
 const NOISES = 400;
 /** Rendering a source costs more than learning from it, so each is used this many times, in new conditions. */

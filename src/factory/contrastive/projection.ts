@@ -1,24 +1,21 @@
 // Learns from procedural sounds which directions of a description tell sources apart, and which only tell takes apart.
-import { EigenvalueDecomposition, Matrix } from "ml-matrix";
-import { concat, difference, meanRow, normalise, transposed } from "../../engine/arrays.ts";
+import { difference, meanRow, normalise } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import { Random } from "../../engine/random.ts";
 import { spectrogram } from "../../engine/spectrum.ts";
 import type { Watching } from "../../engine/training.ts";
+import { packBank, packDense } from "../../learning/bank.ts";
+import { noisePower, randomConditions } from "../../learning/conditions.ts";
+import { EMBEDDING_SIZE, type ExcerptParts, excerptNetwork } from "../../learning/excerpt-encoder.ts";
 import { renderTake } from "../../synth/sources.ts";
-import { noisePower, randomConditions } from "../conditions.ts";
-import { COHORT_SIZE, denseNetwork, EMBEDDING_SIZE, encoderNetwork } from "../encoder.ts";
-import type { EncoderParts } from "../encoder-file.ts";
-import { shrunk } from "../metric.ts";
+import { discriminantAxes } from "../axes.ts";
 
 /** Numbered past any source that the encoder was trained on. */
 const FIRST_SOURCE = 900_000_000;
+const COHORT_SIZE = 1024;
 const SPREAD = 0.15;
 const NOISES = 48;
-/** How far the covariance between takes is shrunk toward the identity. */
-const SHRINKAGE = 0.35;
-/** 0 keeps each component's variance and 0.5 would level them all. */
-const LEVELLING = 0.1;
+const AXES = { outputs: EMBEDDING_SIZE, shrinkage: 0.35, levelling: 0.1 };
 /** The code's maxima over time are noisier than its means. */
 const MAXIMA_WEIGHT = 0.5;
 
@@ -30,7 +27,7 @@ async function describePairs(
   { signal, onProgress }: Watching,
 ): Promise<Float32Array[]> {
   const noises = Array.from({ length: NOISES }, (_, index) => noisePower(index, 3));
-  const describer = native().newDescriber(encoderNetwork(width), network);
+  const describer = native().newDescriber(excerptNetwork(width), network);
   const rows: Float32Array[] = [];
   try {
     for (let source = 0; source < sources; source++) {
@@ -51,43 +48,14 @@ async function describePairs(
   return rows;
 }
 
-function scatterOf(rows: Float32Array, size: number): Float32Array {
-  const scatter = new Float32Array(size * size);
-  native().addScatter(scatter, rows, size);
-  return scatter;
-}
-
-/** The leading principal axes as columns, [size × EMBEDDING_SIZE]. */
-function principalAxes(rows: Float32Array, size: number): Float32Array {
-  const scatter = Matrix.from1DArray(size, size, [...scatterOf(rows, size)]);
-  const { eigenvectorMatrix: axes, realEigenvalues: variances } = new EigenvalueDecomposition(scatter, {
-    assumeSymmetric: true,
-  });
-  return Float32Array.from({ length: size * EMBEDDING_SIZE }, (_, i) => {
-    const axis = size - 1 - (i % EMBEDDING_SIZE);
-    return axes.get(Math.floor(i / EMBEDDING_SIZE), axis) * (variances[axis] / variances[size - 1]) ** -LEVELLING;
-  });
-}
-
-function packDense(weights: Float32Array, outputs: number): Buffer {
-  const layer = native().newNetwork(
-    denseNetwork(weights.length / outputs, outputs),
-    concat([weights, new Float32Array(outputs)]),
-  );
-  const packed = native().networkPack(layer);
-  native().dispose(layer);
-  return packed;
-}
-
 export async function fitProjection(
   width: number,
   network: Uint8Array,
   sources: number,
   watching: Watching,
-): Promise<EncoderParts> {
+): Promise<ExcerptParts> {
   const descriptions = await describePairs(width, network, sources, watching);
   const centre = meanRow(descriptions);
-  const size = centre.length;
   const centred = descriptions.map((row) => difference(row, centre));
   const deviations = meanRow(centred.map((row) => row.map((value) => value * value))).map(Math.sqrt);
   // A code value that hardly ever fires must not be blown up.
@@ -98,22 +66,17 @@ export async function fitProjection(
   );
   const standard = centred.map((row) => row.map((value, i) => value * scale[i]));
 
-  const betweenTakes = concat(
-    Array.from({ length: sources }, (_, i) => difference(standard[2 * i], standard[2 * i + 1])),
-  );
-  const whitening = native().whitening(shrunk(scatterOf(betweenTakes, size), size, SHRINKAGE), size);
-  const axes = principalAxes(native().multiply(concat(standard), whitening, size), size);
-  const weights = native().multiply(whitening, axes, EMBEDDING_SIZE);
+  const weights = discriminantAxes(standard, AXES);
 
   // Every third description, so that quiet and noisy takes alternate and no source comes twice.
   const sample = Array.from({ length: COHORT_SIZE }, (_, i) => standard[(3 * i) % standard.length]);
-  const cohort = concat(sample.map((row) => normalise(native().multiply(row, weights, EMBEDDING_SIZE))));
+  const cohort = sample.map((row) => normalise(native().multiply(row, weights, EMBEDDING_SIZE)));
   return {
-    width,
-    network,
+    network: excerptNetwork(width),
+    weights: network,
     centre,
     scale,
     projection: packDense(weights, EMBEDDING_SIZE),
-    cohort: packDense(transposed(cohort, EMBEDDING_SIZE), COHORT_SIZE),
+    cohort: packBank(cohort),
   };
 }

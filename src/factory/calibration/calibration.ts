@@ -1,0 +1,86 @@
+// Fits the confidence's weights and thresholds on episodes of sounds that were kept out of training.
+import { writeFileSync } from "node:fs";
+import { mean, quantile } from "../../engine/arrays.ts";
+import { Random } from "../../engine/random.ts";
+import type { Watching } from "../../engine/training.ts";
+import { type Calibration, type ModelParts, modelFile, type Weights } from "../../learning/model-file.ts";
+import { type Case, weighted } from "../../recognisers/fused/confidence.ts";
+import { Episodes, type Question } from "./episodes.ts";
+import { fitLogistic } from "./regression.ts";
+import type { HeldOut } from "./sources.ts";
+
+export interface CalibrationPlan {
+  seed: number;
+  episodes: number;
+  /** Where to write the model file that the episodes run on. */
+  scratch: string;
+  threads: number;
+}
+
+/** The operating point: the share of untaught sounds that get a name at the default sensitivity. */
+export const MISNAMED: Record<Case, number> = {
+  clip: 0.12,
+  clipExamined: 0.12,
+  stream: 0.06,
+  streamExamined: 0.06,
+  background: 0.01,
+};
+
+/** Moves the bias so that this share of the occasions without a taught sound reach even odds at some point. */
+function thresholded(weights: Weights, questions: Question[], misnamed: number): Weights {
+  const highest = new Map<number, number>();
+  for (const { terms, occasion } of questions.filter(({ stranger }) => stranger))
+    highest.set(occasion, Math.max(weighted(terms, weights), highest.get(occasion) ?? Number.NEGATIVE_INFINITY));
+  if (highest.size === 0) return { bias: -40 };
+  return { ...weights, bias: Number((weights.bias - quantile([...highest.values()], 1 - misnamed)).toPrecision(5)) };
+}
+
+/**
+ * The held-out sounds come from the collections that the first stage was trained on, and flatter it. So each stage is
+ * fitted alone, and the second gets this share of their log odds.
+ */
+export const R = { share: 0.6 };
+
+function weightsFor(questions: Question[], examined: boolean): Weights {
+  const names = Object.keys(questions[0]?.terms ?? {}).filter((name) => name !== "bias");
+  const [first, second] = [false, true].map((late) => names.filter((name) => name.startsWith("excerpt") === late));
+  const early = fitLogistic(questions, first);
+  if (!examined) return early;
+  const scaled = (weights: Weights, share: number) =>
+    Object.entries(weights).map(([name, weight]) => [name, Number((share * weight).toPrecision(5))]);
+  return Object.fromEntries([...scaled(early, 1 - R.share), ...scaled(fitLogistic(questions, second), R.share)]);
+}
+
+export function fitted(questions: Question[]): Calibration {
+  // Every clip that is examined tells about the first stage as well.
+  const about = (which: Case): Question[] =>
+    questions.filter((question) => question.which === which || (which === "clip" && question.which === "clipExamined"));
+  const odds = Object.entries(MISNAMED).map(([which, misnamed]) => {
+    const asked = about(which as Case);
+    return [which, thresholded(weightsFor(asked, which.endsWith("Examined")), asked, misnamed)];
+  });
+  const several = about("clipExamined").filter(({ terms }) => terms.fewness < 1);
+  const likeness = (term: string): number => Number(-mean(several.map(({ terms }) => terms[term])).toFixed(3));
+  return {
+    odds: Object.fromEntries(odds),
+    share: R.share,
+    likeness: [likeness("variety"), likeness("excerptVariety")],
+  };
+}
+
+export async function askAll(
+  encoders: Omit<ModelParts, "calibration">,
+  heldOut: HeldOut,
+  { seed, episodes: total, scratch, threads }: CalibrationPlan,
+  { signal, onProgress }: Watching,
+): Promise<Question[]> {
+  const odds = { clip: {}, clipExamined: {}, stream: {}, streamExamined: {}, background: {} };
+  writeFileSync(scratch, modelFile({ ...encoders, calibration: { odds, share: 0.5, likeness: [0.65, 0.55] } }));
+  const episodes = new Episodes(heldOut, scratch, threads);
+  for (let episode = 0; episode < total; episode++) {
+    signal?.throwIfAborted();
+    await episodes.run(new Random(seed, episode, 41));
+    onProgress?.({ stage: "calibration", done: episode + 1, total });
+  }
+  return episodes.questions;
+}

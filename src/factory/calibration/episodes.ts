@@ -1,0 +1,156 @@
+// Teaches held-out sounds, plays these and others, and notes each question that the recogniser asks about odds.
+import { createHash } from "node:crypto";
+import { excerptIn } from "../../audio/clip.ts";
+import { rowsOf } from "../../engine/arrays.ts";
+import { native } from "../../engine/load.ts";
+import type { Random } from "../../engine/random.ts";
+import { BANDS } from "../../engine/spectrum.ts";
+import { DRY, FLAT, randomAcoustics, randomMicrophone } from "../../learning/conditions.ts";
+import { Encoders } from "../../learning/encoders.ts";
+import { HOP_FRAMES } from "../../learning/hops.ts";
+import { HopStream, MOST_FRAMES } from "../../listening/hop-stream.ts";
+import { Tracker } from "../../listening/tracker.ts";
+import type { Case, Terms } from "../../recognisers/fused/confidence.ts";
+import { learnFusedWith } from "../../recognisers/fused/fused.ts";
+import { type Cache, candidateOf, type Example, type Recogniser, type Scorer } from "../../recognisers/recogniser.ts";
+import { toPower } from "../corpus/levels.ts";
+import { Layouts } from "../distillation/layout.ts";
+import type { Labelled } from "../distillation/targets.ts";
+import type { Sample } from "./regression.ts";
+import type { HeldOut, Source } from "./sources.ts";
+
+/** `stranger` says that no taught sound was there at all. Samples of one sound or scene share an `occasion`. */
+export interface Question extends Sample {
+  which: Case;
+  stranger: boolean;
+  occasion: number;
+}
+
+/** Taught sounds: those that are the loudest of their kind, and all that are on or have only just ended. */
+interface Truth {
+  ahead: number[];
+  behind: number[];
+  near: number[];
+}
+
+const [CLIPS, SCENES] = [60, 16];
+const NO_SAMPLES = new Float32Array(0);
+
+export class Episodes {
+  readonly questions: Question[] = [];
+  readonly #heldOut: HeldOut;
+  readonly #encoder: string;
+  readonly #threads: number;
+  readonly #studied = new Map<string, unknown>();
+  #occasion = 0;
+  /** While there is no truth, questions are not noted. */
+  #truth?: Truth;
+
+  constructor(heldOut: HeldOut, encoder: string, threads: number) {
+    this.#heldOut = heldOut;
+    this.#encoder = encoder;
+    this.#threads = threads;
+  }
+
+  async run(random: Random): Promise<void> {
+    const sounds = random.shuffled([
+      ...new Map(random.shuffled(this.#heldOut.sounds).map((source) => [source.kind, source])).values(),
+    ]);
+    const machines = random.shuffled(this.#heldOut.machines);
+    const count = Math.min(random.pick([1, 3, 6, 10, 10, 16]), sounds.length >> 1);
+    const taught = [...sounds.slice(0, count), ...machines.slice(0, count > 1 ? 2 : 0)];
+    const recogniser = await this.#teach(taught, random.pick([1, 2, 4, 4, 4, 4, 6]));
+    const indices = new Map(taught.flatMap(({ asked }, sound) => asked.map((item) => [item, sound] as const)));
+    const strangers = sounds.slice(count).flatMap(({ asked }) => asked.slice(0, 2));
+    const own = sounds.slice(0, count).flatMap(({ asked }) => asked);
+    const pairs = (from: Labelled[]): Labelled[] =>
+      Array.from({ length: 40 }, () => 2 * random.below(from.length / 2)).flatMap((i) => [from[i], from[i + 1]]);
+    const takes = [...pairs(own), ...pairs(strangers)];
+    const motors = machines.slice(2, 8).flatMap(({ asked }) => asked);
+    for (const take of random.shuffled(takes).slice(0, CLIPS)) {
+      const sound = indices.has(take) ? [indices.get(take) as number] : [];
+      this.#occasion++;
+      this.#truth = { ahead: sound, behind: [], near: sound };
+      recogniser.recognise(excerptIn(this.#clipOf(take, random.pick(motors), random), NO_SAMPLES));
+    }
+    const backgrounds = [...machines.slice(0, 10).flatMap(({ asked }) => asked), ...this.#heldOut.programmes];
+    const layouts = new Layouts({ takes, backgrounds });
+    for (let scene = 0; scene < SCENES; scene++) this.#listen(recogniser, layouts, indices, random);
+    this.#truth = undefined;
+    recogniser.dispose();
+  }
+
+  #teach(sources: Source[], shots: number): Promise<Recogniser> {
+    const exampleOf = (samples: Float32Array): Example => ({
+      id: createHash("sha256").update(samples).digest("hex").slice(0, 24),
+      read: async () => samples.slice(),
+    });
+    const cache: Cache = {
+      remember: async <Value>(name: string, key: string, make: () => Promise<Value>): Promise<Value> => {
+        if (!this.#studied.has(name + key)) this.#studied.set(name + key, await make());
+        return this.#studied.get(name + key) as Value;
+      },
+    };
+    // Nothing is ever named, so the tracker goes on asking.
+    const note = (which: Case, terms: Terms, sound: number): number => {
+      const { ahead = [], behind = [], near = [sound] } = this.#truth ?? {};
+      const right = (which === "background" ? behind : ahead).includes(sound);
+      if (right || !near.includes(sound))
+        this.questions.push({ which, terms, right, stranger: near.length === 0, occasion: this.#occasion });
+      return -1;
+    };
+    const lesson = { sounds: sources.map(({ taught }) => taught.slice(0, shots).map(exampleOf)), ignored: [] };
+    return learnFusedWith(lesson, { cache, threads: this.#threads, settings: { encoder: this.#encoder } }, note);
+  }
+
+  /** Clean and cut close, or with a lead-in over a motor, at times in a room or through a cheap microphone. */
+  #clipOf(take: Labelled, motor: Labelled, random: Random): Float32Array {
+    const clean = random.chance(0.4);
+    const power = toPower(take.views[Number(!clean && random.chance(0.5))]);
+    const at = clean ? random.below(30) : 50 + random.below(30);
+    const hops = Math.ceil((2 * at + power.length / BANDS) / HOP_FRAMES);
+    const tracks = [{ ...randomAcoustics(random, 0), power, at, decibels: 0 }];
+    if (!clean) tracks.push({ ...DRY, power: toPower(motor.views[0]), at: 0, decibels: -random.between(2, 25) });
+    const microphone = !clean && random.chance(0.2) ? randomMicrophone(random) : FLAT;
+    return native().mixScene({ hops, tracks, ...microphone, hiss: -300, seed: random.bits() }).power;
+  }
+
+  #listen(recogniser: Recogniser, layouts: Layouts, indices: Map<Labelled, number>, random: Random): void {
+    const layout = layouts.draw(random);
+    const { power, loudness } = native().mixScene(layout);
+    const powers = rowsOf(loudness, layout.hops);
+    const setTruth = (first: number, last: number): void => {
+      const parts = layout.tracks.map(({ item, role }, i) => {
+        const since = (hop: number): number => Math.max(...powers[i].subarray(Math.max(0, hop), last + 1));
+        return { sound: indices.get(item), bed: role === "bed", now: since(first - 3), lately: since(first - 15) };
+      });
+      const soundsOf = (chosen: typeof parts): number[] => chosen.flatMap(({ sound }) => sound ?? []);
+      const loudestOf = (chosen: typeof parts): number[] =>
+        soundsOf(chosen.filter(({ now }) => now > Math.max(...chosen.map((part) => part.now)) / 3));
+      this.#truth = {
+        ahead: loudestOf(parts).filter((sound) => soundsOf(parts.filter(({ bed }) => !bed)).includes(sound)),
+        behind: loudestOf(parts.filter(({ bed }) => bed)),
+        near: soundsOf(parts.filter(({ lately }) => lately > 0)),
+      };
+    };
+    const encoders = Encoders.open(this.#encoder);
+    const [stream, scorer] = [new HopStream(encoders.stream), (recogniser.scorer as () => Scorer).call(recogniser)];
+    const tracker = new Tracker((span) => {
+      setTruth(span.first, span.last);
+      return candidateOf(recogniser.recognise({ ...stream.excerpt(span), samples: NO_SAMPLES }));
+    });
+    tracker.threshold = Number.POSITIVE_INFINITY;
+    for (const block of rowsOf(power, MOST_FRAMES * BANDS)) {
+      const { outputs, hops } = stream.push(block);
+      const scores = scorer.push(outputs);
+      for (const [index, hop] of hops.entries()) {
+        if (hop.onset > 0.5 || tracker.now < 0) this.#occasion++;
+        setTruth(tracker.now + 1, tracker.now + 1);
+        tracker.step({ ...hop, scores: scores[index] });
+      }
+    }
+    stream.dispose();
+    scorer.dispose();
+    encoders.close();
+  }
+}

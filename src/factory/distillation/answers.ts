@@ -1,0 +1,90 @@
+// What the encoder should give at each hop of a mixed scene.
+import type { Scene } from "../../engine/addon.ts";
+import { addScaled, normalise, rowsOf } from "../../engine/arrays.ts";
+import { BANDS } from "../../engine/spectrum.ts";
+import { HOP_FRAMES } from "../../learning/hops.ts";
+import type { Layout, Part } from "./layout.ts";
+import { HEADS, LOGIT, OUTPUTS, TARGET_LENGTH } from "./student.ts";
+
+/** The cells that a sound must have to itself in a hop to be heard, and at which it is heard half as well as can be. */
+const [AUDIBLE, HALF_CLEAR] = [5, 20];
+/** In hops: how long a background that starts is a sound of its own, and how long a sound stays in mind. */
+const [NOVEL, LINGER] = [20, 2];
+const KEPT = 0.8;
+/** Of the three heads' losses. */
+const WEIGHTS = { foreground: 1 / TARGET_LENGTH ** 2, background: 0.08 / TARGET_LENGTH ** 2, logits: 0.1 };
+
+/** A part while it is in the foreground, from hop `first` to `last`, with its fading audibility and power. */
+interface Presence {
+  part: Part;
+  first: number;
+  last: number;
+  audible: Float32Array;
+  loudness: Float32Array;
+}
+
+function fading(values: Float32Array): Float32Array {
+  for (let hop = 1; hop < values.length; hop++) values[hop] = Math.max(values[hop], KEPT * values[hop - 1]);
+  return values;
+}
+
+function presences({ tracks, hops }: Layout, scene: Scene): Presence[] {
+  const [audible, loudness] = [rowsOf(scene.audible, hops), rowsOf(scene.loudness, hops)];
+  return tracks.flatMap((part, i) => {
+    const first = audible[i].findIndex((cells) => cells > AUDIBLE);
+    const heardUntil = audible[i].findLastIndex((cells) => cells > AUDIBLE);
+    if (first < 0 || (part.role === "bed" && (part.at <= 0 || part.decibels < -10))) return [];
+    const last = part.role === "bed" ? Math.min(heardUntil, first + NOVEL) : heardUntil;
+    return { part, first, last, audible: fading(audible[i]), loudness: fading(loudness[i]) };
+  });
+}
+
+/** Writes the sum of the sounds that are on, in which the clear, the loud and the new count most. Gives its weight. */
+function foregroundAt(hop: number, all: Presence[], row: Float32Array): number {
+  const sounding = all.filter(({ first, last }) => first <= hop && hop <= last);
+  const inMind = sounding.length > 0 ? sounding : all.filter(({ last }) => last < hop && hop <= last + LINGER);
+  const loudest = Math.max(...inMind.map(({ loudness }) => loudness[hop]));
+  const embedding = row.subarray(0, HEADS.foreground);
+  for (const { part, first, audible, loudness } of inMind) {
+    const clarity = audible[hop] / (audible[hop] + HALF_CLEAR);
+    const novelty = 1 + 0.7 * Math.exp((first - hop) / 10);
+    addScaled(embedding, part.item.foreground, clarity * novelty * (loudness[hop] / loudest) ** 0.22);
+  }
+  normalise(embedding, TARGET_LENGTH);
+  row[LOGIT.activity] = Number(all.some(({ first, last }) => first <= hop && hop <= last + 1));
+  row[LOGIT.onset] = Number(all.some(({ first }) => hop === first || hop === first + 1));
+  // So that long sounds do not drown short ones in the loss.
+  return Math.max(0, ...inMind.map(({ first, last }) => Math.min(1.6, 4 / Math.sqrt(last - first + 1 + LINGER))));
+}
+
+/** Writes the sum of what runs on, in which the loud counts most. Gives its weight. */
+function backgroundAt(hop: number, { tracks }: Layout, row: Float32Array): number {
+  const frame = hop * HOP_FRAMES;
+  const running = tracks.filter(
+    ({ role, at, power }) => role === "bed" && at <= frame && frame < at + power.length / BANDS,
+  );
+  const repeat = tracks.find(({ role }) => role === "repeat");
+  if (repeat && frame > repeat.at + NOVEL * HOP_FRAMES) running.push(repeat);
+  const loudest = Math.max(...running.map(({ decibels }) => decibels));
+  const embedding = row.subarray(HEADS.foreground, HEADS.foreground + HEADS.background);
+  for (const { item, decibels, role } of running) {
+    // Talk and music are there to be listened through.
+    const programme = role === "bed" && item.kind !== "machine";
+    addScaled(embedding, item.background, (programme ? 0.6 : 1) * 10 ** ((decibels - loudest) / 25));
+    if (programme && decibels > loudest - 15) row[item.kind === "talk" ? LOGIT.talk : LOGIT.music] = 1;
+  }
+  normalise(embedding, TARGET_LENGTH);
+  return Number(running.length > 0);
+}
+
+/** The targets [hops × OUTPUTS], and the weight of each head's loss [hops × 3]. */
+export function answersFor(layout: Layout, scene: Scene): [targets: Float32Array, weights: Float32Array] {
+  const all = presences(layout, scene);
+  const [targets, weights] = [new Float32Array(layout.hops * OUTPUTS), new Float32Array(3 * layout.hops)];
+  for (const [hop, row] of rowsOf(targets, OUTPUTS).entries()) {
+    weights[3 * hop] = WEIGHTS.foreground * foregroundAt(hop, all, row);
+    weights[3 * hop + 1] = WEIGHTS.background * backgroundAt(hop, layout, row);
+    weights[3 * hop + 2] = WEIGHTS.logits;
+  }
+  return [targets, weights];
+}

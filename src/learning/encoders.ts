@@ -1,0 +1,62 @@
+// An open model file: all that was trained before Pinna reached the board.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Handle } from "../engine/addon.ts";
+import { native, packageRoot, release } from "../engine/load.ts";
+import { codeOf, messageOf, PinnaError } from "../errors.ts";
+import { ExcerptEncoder } from "./excerpt-encoder.ts";
+import { type Calibration, partsOf } from "./model-file.ts";
+import { StreamEncoder } from "./stream-encoder.ts";
+
+export const SHIPPED_ENCODER: string = join(packageRoot, "src", "learning", "encoder.bin");
+
+/** The old model, the new one and every listener use one copy of the weights. */
+export class Encoders {
+  static readonly #opened = new Map<string, Encoders>();
+
+  /** Changes with the weights, so that nothing cached from other weights is used. */
+  readonly id: number;
+  readonly stream: StreamEncoder;
+  readonly excerpt: ExcerptEncoder;
+  readonly calibration: Calibration;
+  readonly #handles: Handle[] = [];
+  readonly #path: string;
+  #users = 0;
+
+  /** Each call needs a `close`. */
+  static open(path = SHIPPED_ENCODER): Encoders {
+    const encoders = Encoders.#opened.get(path) ?? new Encoders(path);
+    Encoders.#opened.set(path, encoders);
+    encoders.#users++;
+    return encoders;
+  }
+
+  private constructor(path: string) {
+    this.#path = path;
+    try {
+      const file = readFileSync(path);
+      const { id, stream, excerpt, calibration } = partsOf(file);
+      [this.id, this.calibration] = [id, calibration];
+      this.stream = new StreamEncoder(stream, this.#handles);
+      this.excerpt = new ExcerptEncoder(excerpt, this.#handles);
+      release(new Float32Array(file.buffer, 0, 0));
+    } catch (error) {
+      for (const handle of this.#handles) native().dispose(handle);
+      if (codeOf(error) === "over-budget" || codeOf(error) === "unsupported") throw error;
+      throw new PinnaError("invalid-argument", `${path} is not an encoder that Pinna can use: ${messageOf(error)}`);
+    }
+  }
+
+  /** Frees what teaching needed. */
+  rest(): void {
+    this.stream.rest();
+    this.excerpt.rest();
+  }
+
+  close(): void {
+    this.rest();
+    if (--this.#users > 0) return;
+    Encoders.#opened.delete(this.#path);
+    for (const handle of this.#handles) native().dispose(handle);
+  }
+}

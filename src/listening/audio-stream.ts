@@ -1,0 +1,81 @@
+import type { Excerpt } from "../audio/clip.ts";
+import { rowsOf } from "../engine/arrays.ts";
+import { release } from "../engine/load.ts";
+import { BANDS, FRAME, HOP, RATE, Spectrum } from "../engine/spectrum.ts";
+import { Encoders } from "../learning/encoders.ts";
+import { HOP_FRAMES } from "../learning/hops.ts";
+import { HopStream, MOST_FRAMES } from "./hop-stream.ts";
+import { Ring } from "./ring.ts";
+import type { Hop, Span } from "./scores.ts";
+
+/** Seconds of background kept on each side of a take, from which teaching learns what to mask. */
+export const MARGIN = 0.45;
+
+function centreOf(frame: number): number {
+  return (frame * HOP + FRAME / 2) / RATE;
+}
+
+/** Turns a stream of 16 kHz mono into hops, and remembers its last seconds. Times are seconds from its start. */
+export class AudioStream {
+  readonly #spectrum = new Spectrum();
+  readonly #encoders: Encoders;
+  readonly #hops: HopStream;
+  readonly #samples: Ring;
+  /** Told of every block of mel power, for a display. It must not keep the block. */
+  onPower?: (power: Float32Array) => void;
+
+  /** `memory` is the seconds of audio that `recall` can reach. */
+  constructor(memory: number, encoderPath?: string) {
+    this.#encoders = Encoders.open(encoderPath);
+    this.#hops = new HopStream(this.#encoders.stream);
+    this.#samples = new Ring(memory * RATE);
+  }
+
+  get now(): number {
+    return this.#samples.received / RATE;
+  }
+
+  /** The hops that these samples complete, a few at a time. `outputs` are the encoder's, and last until the next few. */
+  *push(samples: Float32Array): Generator<{ outputs: Float32Array; hops: Hop[] }> {
+    for (const block of rowsOf(samples, MOST_FRAMES * HOP)) {
+      this.#samples.push(block);
+      const power = this.#spectrum.process(block);
+      this.onPower?.(power);
+      const found = this.#hops.push(power);
+      yield found;
+      release(power, found.outputs);
+    }
+  }
+
+  /** How far the input had been read when this hop was complete. */
+  readAt(hop: number): number {
+    return ((HOP_FRAMES * (hop + 1) - 1) * HOP + FRAME) / RATE;
+  }
+
+  /** Only while the span is remembered is this exact to a frame. */
+  startOf(span: Span): number {
+    return centreOf(this.#hops.onsetOf(span));
+  }
+
+  endOf(span: Span): number {
+    return centreOf(this.#hops.offsetOf(span));
+  }
+
+  /** A span as far as it is remembered. The caller releases its arrays. */
+  excerpt(span: Span): Excerpt {
+    const { from, ...heard } = this.#hops.excerpt(span);
+    const end = (from + heard.power.length / BANDS - 1) * HOP + FRAME;
+    return { ...heard, samples: this.#samples.read(from * HOP, end) };
+  }
+
+  /** A copy of the audio between two times, as far as it is remembered. */
+  recall(start: number, end: number): Float32Array {
+    return this.#samples.read(Math.round(start * RATE), Math.round(end * RATE));
+  }
+
+  dispose(): void {
+    this.#spectrum.dispose();
+    this.#hops.dispose();
+    this.#encoders.close();
+  }
+}

@@ -1,0 +1,83 @@
+// Ignored examples move the boundary between themselves and the taught sounds, and never outvote the takes.
+import { excerptOf } from "../../audio/clip.ts";
+import { release } from "../../engine/load.ts";
+import { mapConcurrently } from "../../engine/training.ts";
+import type { Encoders } from "../../learning/encoders.ts";
+import { foregroundOf } from "../../learning/stream-encoder.ts";
+import { spansIn } from "../../listening/spans.ts";
+import { type Example, MODEL_VERSION, type Review } from "../recogniser.ts";
+import { outputsOf } from "./first-stage.ts";
+import { type Embedded, type Judging, judge } from "./judge.ts";
+import { type Space, spaceOf } from "./space.ts";
+import { type Studying, seedOf, studyRunning } from "./study.ts";
+
+/** At these log odds a sound surely is the taught one: no ignored example can take its name away, or stand for it. */
+export const SURE = 3.5;
+/** A similarity under which an ignored example has no say about a sound that would be unknown anyway. */
+const LEAST_SIMILAR = 0.5;
+/** Of all ignored examples together, and of one. */
+const [MOST_PARTS, MOST_IN_ONE] = [2048, 9];
+
+/** What is to be ignored, under the taught sounds' metrics. `first` and `second` have a prototype for each part. */
+export interface Ignored {
+  first: Space;
+  second: Space;
+  running: Space;
+  overruled: Review["overruled"];
+}
+
+/** Whether the closest ignored part, with its `similarity`, takes a sound from the closest taught one. */
+export function isIgnored(similarity: number, taught?: { similarity: number; odds: number }): boolean {
+  if (!taught) return similarity > LEAST_SIMILAR;
+  return taught.odds < SURE && similarity > taught.similarity && (taught.odds > 0 || similarity > LEAST_SIMILAR);
+}
+
+/** The clip as a whole, then each sound that listening would find in it; and how it is heard as a background. */
+async function study(
+  example: Example,
+  encoders: Encoders,
+): Promise<{ parts: Required<Embedded>[]; background: Float32Array[] }> {
+  const whole = excerptOf(await example.read());
+  const found = spansIn(whole.source.clip, encoders.stream).slice(0, MOST_IN_ONE - 1);
+  const outputs = [outputsOf(whole, encoders.stream).outputs, ...found.map(({ source }) => source.outputs)];
+  const encoded = await encoders.excerpt.encodeAll([whole, ...found]);
+  const parts = encoded.map((second, index) => ({ first: foregroundOf(outputs[index]), second }));
+  const background = (await studyRunning(whole.source.clip, seedOf(example), encoders)).slice(0, 1);
+  release(whole.samples, whole.power, ...outputs, ...found.map(({ power }) => power));
+  return { parts, background };
+}
+
+export async function learnIgnored(examples: Example[], judging: Judging, studying: Studying): Promise<Ignored> {
+  const { cache, encoders, threads, signal } = studying;
+  const { model } = judging;
+  const kept = await mapConcurrently(examples, threads, async (example) => {
+    signal?.throwIfAborted();
+    const { id } = example;
+    const { parts, background } = await cache.remember(`fused-ignored-${id}`, `${MODEL_VERSION} ${encoders.id}`, () =>
+      study(example, encoders),
+    );
+    const taught = parts.map((part) => (model.sounds.length > 0 ? judge(part, "clip", judging) : undefined));
+    const sure = taught.map((judgement) => (judgement && judgement.odds >= SURE ? judgement.sound : undefined));
+    const others = parts
+      .filter((_, index) => sure[index] === undefined)
+      .slice(0, Math.ceil(MOST_PARTS / examples.length));
+    const holdsRunning = sure.some((sound) => sound !== undefined && model.sounds[sound].running);
+    return {
+      first: others.map(({ first }) => first.direction.slice()),
+      second: others.map(({ second }) => second.embedding.slice()),
+      running: holdsRunning ? [] : background.map((embedding) => embedding.slice()),
+      overruled: sure.flatMap((sound) => (sound === undefined ? [] : { id, sound })),
+    };
+  });
+  const spaceIn = (stage: "first" | "second" | "running"): Space =>
+    spaceOf(
+      model[stage].whitening,
+      kept.flatMap((each) => each[stage]),
+    );
+  return {
+    first: spaceIn("first"),
+    second: spaceIn("second"),
+    running: spaceIn("running"),
+    overruled: kept.flatMap(({ overruled }) => overruled),
+  };
+}

@@ -1,0 +1,108 @@
+// Names a whole sound. Both stages pick three candidates together, and each one's MTRNN and RBM check it.
+import { argMax } from "../../engine/arrays.ts";
+import { native } from "../../engine/load.ts";
+import type { Encoders } from "../../learning/encoders.ts";
+import { EMBEDDING_SIZE, type Encoded } from "../../learning/excerpt-encoder.ts";
+import type { Pooled } from "../../learning/stream-encoder.ts";
+import { firstTerms, type Odds, type Standing, secondTerms } from "./confidence.ts";
+import { surprise } from "./dynamics.ts";
+import type { Model } from "./model.ts";
+import { strangeness } from "./novelty.ts";
+import { cosinesIn, kinshipIn } from "./space.ts";
+
+export const J = { close: 0.06, twin: 0.85 };
+const CANDIDATES = 3;
+
+/** What the two stages make of a sound. Over talk or music there is no second. */
+export interface Embedded {
+  first: Pooled;
+  second?: Encoded;
+}
+
+export interface Judgement {
+  sound: number;
+  odds: number;
+  /** The stages' cosines to the sound, weighted. */
+  similarity: number;
+  contested: boolean;
+}
+
+export interface Judging {
+  model: Model;
+  encoders: Encoders;
+  odds: Odds;
+  /** How much the checks count; 1 by default. */
+  checks: { mtrnn: number; rbm: number };
+}
+
+/** From 0 for a sound as free as a cough to 1 for one that is the same every time, such as a chime. */
+function regularity({ likeness }: Standing): number {
+  return Math.min(1, Math.max(0, (likeness - 0.7) / 0.2));
+}
+
+/** The indices of the largest values, from the largest down. */
+function leading(values: Float32Array, count: number): number[] {
+  const left = values.slice();
+  return Array.from({ length: Math.min(count, values.length) }, () => {
+    const index = argMax(left);
+    left[index] = Number.NEGATIVE_INFINITY;
+    return index;
+  });
+}
+
+/** Whether another sound is so like this one that the first part of either could pass for the other. */
+export function hasTwin(model: Model, sound: number): boolean {
+  return kinshipIn(model.first, sound).some((cosine, other) => other !== sound && cosine > J.twin);
+}
+
+/** There must be at least one sound. */
+export function judge({ first, second }: Embedded, from: "clip" | "stream", judging: Judging): Judgement {
+  const { model, encoders, odds, checks } = judging;
+  const { sounds } = model;
+  const early = cosinesIn(model.first, first.direction);
+  const crowding = encoders.stream.foregroundBank.crowding(first.direction);
+  const termsOf = (sound: number) => firstTerms({ ...first, cosine: early[sound], crowding }, sounds[sound].first);
+  const isContested = (sound: number, similarities: Float32Array): boolean =>
+    from === "stream" &&
+    (hasTwin(model, sound) ||
+      similarities.some((value, other) => other !== sound && value > similarities[sound] - J.close));
+  if (!second || leading(early, 2).some((sound) => sounds[sound].busy && early[sound] > Math.max(...early) - 0.2)) {
+    const sound = argMax(early);
+    return {
+      sound,
+      odds: odds(from, termsOf(sound), sound),
+      similarity: early[sound],
+      contested: isContested(sound, early),
+    };
+  }
+
+  const { share } = encoders.calibration;
+  const late = cosinesIn(model.second, second.embedding);
+  const similarities = early.map((cosine, sound) => (1 - share) * cosine + share * late[sound]);
+  const candidates = leading(similarities, CANDIDATES).map((sound) => ({
+    sound,
+    surprise: checks.mtrnn * surprise(sounds[sound].dynamics, second.contour),
+    strangeness: checks.rbm * strangeness(sounds[sound].novelty, second.contour),
+  }));
+  // The checks are only trusted far when the leader is regular: four examples of a free sound say too little about
+  // how it unfolds.
+  const trust = regularity(sounds[candidates[0].sound].second);
+  const fits = candidates.map(
+    ({ sound, surprise, strangeness }) =>
+      similarities[sound] - (0.004 + 0.12 * trust) * surprise - (0.004 + 0.01 * trust) * strangeness,
+  );
+  const { sound } = candidates[argMax(fits)];
+  const { exemplars } = sounds[sound];
+  const evidence = {
+    cosine: late[sound],
+    closest: Math.max(...native().multiply(second.embedding, exemplars, exemplars.length / EMBEDDING_SIZE)),
+    crowding: encoders.excerpt.cohort.crowding(second.embedding),
+    clarity: second.clarity,
+  };
+  return {
+    sound,
+    odds: odds(`${from}Examined`, { ...termsOf(sound), ...secondTerms(evidence, sounds[sound].second) }, sound),
+    similarity: similarities[sound],
+    contested: isContested(sound, similarities),
+  };
+}

@@ -1,0 +1,158 @@
+// The first stage while listening: a score for each taught sound at every hop.
+import type { Handle, HeadSpec } from "../../engine/addon.ts";
+import { concat, rowsOf } from "../../engine/arrays.ts";
+import { native } from "../../engine/load.ts";
+import { type Bank, NEIGHBOURS } from "../../learning/bank.ts";
+import { BACKGROUND, FOREGROUND, LOGIT, OUTPUTS } from "../../learning/hops.ts";
+import type { Candidate, Scores } from "../../listening/scores.ts";
+import type { Scorer } from "../recogniser.ts";
+import { type Case, firstTerms, type Standing } from "./confidence.ts";
+import { type Ignored, isIgnored } from "./ignoring.ts";
+import { hasTwin, J, type Judging } from "./judge.ts";
+import { countOf, kinshipIn, type Space } from "./space.ts";
+
+export const S = { kept: 0.88, bkept: 0.92, partial: 1, adapt: 0, floor: -4, q: 0.8, step: 0.03 };
+/** A row of scores: see native/encoder/scorer.h. */
+const [ACTIVITY, CROWDING, COSINES] = [0, 1, 2];
+
+/** One embedding's scorer. Its prototypes are the taught sounds', then the ignored ones'. */
+class Head {
+  readonly #handle?: Handle<"scorer">;
+  readonly #width: number;
+  readonly taught: number;
+
+  constructor(
+    spec: Pick<HeadSpec, "first" | "size" | "kept" | "activity" | "onset">,
+    taught: Space,
+    ignored: Space,
+    bank: Bank,
+  ) {
+    const counts = [countOf(taught), countOf(ignored)];
+    [this.taught, this.#width] = [counts[0], COSINES + counts[0] + counts[1]];
+    if (this.#width === COSINES) return;
+    const rows = Array.from({ length: spec.size }, (_, i) =>
+      [taught, ignored].map(({ prototypes }, part) => prototypes.subarray(i * counts[part], (i + 1) * counts[part])),
+    );
+    const { whitening } = taught;
+    this.#handle = native().newScorer({
+      ...spec,
+      whitening,
+      prototypes: concat(rows.flat()),
+      bank: bank.handle,
+      neighbours: NEIGHBOURS,
+    });
+  }
+
+  /** A row for each hop, or none if there is nothing to compare with. */
+  push(outputs: Float32Array): Float32Array[] {
+    return this.#handle ? rowsOf(native().scorerPush(this.#handle, outputs, OUTPUTS), this.#width) : [];
+  }
+
+  /** The highest cosine to what is ignored. */
+  ignoredIn(row: Float32Array): number {
+    let highest = -1;
+    for (let i = COSINES + this.taught; i < row.length; i++) highest = Math.max(highest, row[i]);
+    return highest;
+  }
+
+  dispose(): void {
+    if (this.#handle) native().dispose(this.#handle);
+  }
+}
+
+/** A sound's cosine to what is left when another is projected out: their partial correlation. */
+function partial(own: number, other: number, between: number): number {
+  return (own - other * between) / Math.sqrt((1.01 - other * other) * (1.01 - between * between));
+}
+
+export class FusedScorer implements Scorer {
+  readonly #judging: Judging;
+  readonly #foreground: Head;
+  readonly #background: Head;
+  /** The sounds that can run on. */
+  readonly #lasting: number[];
+  readonly #kinships = new Map<number, Float32Array>();
+  readonly #twins = new Map<number, boolean>();
+
+  constructor(judging: Judging, ignored: Ignored) {
+    const { model, encoders } = judging;
+    const { foregroundBank, backgroundBank } = encoders.stream;
+    const { activity, onset } = LOGIT;
+    this.#judging = judging;
+    this.#foreground = new Head(
+      { first: 0, size: FOREGROUND, kept: S.kept, activity, onset },
+      model.first,
+      ignored.first,
+      foregroundBank,
+    );
+    this.#background = new Head(
+      { first: FOREGROUND, size: BACKGROUND, kept: S.bkept },
+      model.running,
+      ignored.running,
+      backgroundBank,
+    );
+    this.#lasting = [...model.sounds.keys()].filter((sound) => model.sounds[sound].running);
+  }
+
+  push(outputs: Float32Array): Scores[] {
+    const behind = this.#lasting.length > 0 ? this.#background.push(outputs) : [];
+    return this.#foreground.push(outputs).map((row, hop) => ({
+      ahead: (sound) => this.#odds("stream", row, row[COSINES + sound], this.#judging.model.sounds[sound].first, sound),
+      behind: (sound) => this.#behind(behind[hop], sound),
+      leader: (open) => this.#leader(row, open),
+      running: () => behind[hop] && this.#running(behind[hop]),
+    }));
+  }
+
+  dispose(): void {
+    this.#foreground.dispose();
+    this.#background.dispose();
+  }
+
+  #odds(which: Case, row: Float32Array, cosine: number, standing: Standing, sound: number): number {
+    const evidence = { cosine, crowding: row[CROWDING], activity: row[ACTIVITY] };
+    return this.#judging.odds(which, firstTerms(evidence, standing), sound);
+  }
+
+  #behind(row: Float32Array, sound: number): number {
+    const { running } = this.#judging.model.sounds[sound];
+    if (!running) return Number.NEGATIVE_INFINITY;
+    return this.#odds("background", row, row[COSINES + this.#lasting.indexOf(sound)], running, sound);
+  }
+
+  #leader(row: Float32Array, open: number[]): Candidate | undefined {
+    const { model } = this.#judging;
+    const cosines = row.subarray(COSINES, COSINES + model.sounds.length);
+    const present = open.reduce((most, sound) => (most < 0 || cosines[sound] > cosines[most] ? sound : most), -1);
+    if (this.#kinships.size > 16) this.#kinships.clear();
+    if (present >= 0 && !this.#kinships.has(present)) this.#kinships.set(present, kinshipIn(model.first, present));
+    const kinship = this.#kinships.get(present);
+    let [sound, best, next] = [-1, -2, -2];
+    for (let each = 0; each < cosines.length; each++) {
+      if (open.includes(each)) continue;
+      const cosine = kinship
+        ? partial(cosines[each], Math.max(0, cosines[present]), Math.max(0, kinship[each]))
+        : cosines[each];
+      if (cosine > best) [sound, best, next] = [each, cosine, best];
+      else next = Math.max(next, cosine);
+    }
+    const ignored = this.#foreground.ignoredIn(row);
+    if (sound < 0) return open.length === 0 && isIgnored(ignored) ? { sound, odds: 0, ignored: true } : undefined;
+    const odds = this.#odds("stream", row, best, model.sounds[sound].first, sound);
+    if (!this.#twins.has(sound)) this.#twins.set(sound, hasTwin(model, sound));
+    return {
+      sound,
+      odds,
+      contested: this.#twins.get(sound) || next > best - J.close,
+      ignored: isIgnored(ignored, { similarity: cosines[sound], odds }),
+    };
+  }
+
+  #running(row: Float32Array): Candidate {
+    let index = 0;
+    for (let i = 1; i < this.#lasting.length; i++) if (row[COSINES + i] > row[COSINES + index]) index = i;
+    const [sound, similarity] = [this.#lasting[index], row[COSINES + index]];
+    const odds = this.#behind(row, sound);
+    return { sound, odds, ignored: isIgnored(this.#background.ignoredIn(row), { similarity, odds }) };
+  }
+}

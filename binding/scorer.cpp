@@ -2,6 +2,7 @@
 
 #include "addon.h"
 #include "core/threads.h"
+#include "encoder/room.h"
 #include "model.h"
 
 namespace pinna::binding {
@@ -45,11 +46,28 @@ Napi::Value scorerPush(const Call& call) {
   return scores;
 }
 
+Napi::Value newRoom(const Call& call) { return newHandle<Room>(call.env, call(0, "the size").integer(1, 1 << 12)); }
+
+Napi::Value roomHear(const Call& call) {
+  const auto room = lease<Room>(call(0, "the room"));
+  const int taught = call(2, "the taught hops").integer(0, 1 << 20);
+  room->hear(call(1, "the embedding").exactly(room->size()).data, taught);
+  return call.env.Undefined();
+}
+
+Napi::Value roomFamiliarity(const Call& call) {
+  const auto room = lease<Room>(call(0, "the room"));
+  return toJs(call.env, room->familiarity(call(1, "the direction").exactly(room->size()).data));
+}
+
 }  // namespace
 
 void exportScorer(Napi::Object exports) {
   define(exports, "newScorer", newScorer);
   define(exports, "scorerPush", scorerPush);
+  define(exports, "newRoom", newRoom);
+  define(exports, "roomHear", roomHear);
+  define(exports, "roomFamiliarity", roomFamiliarity);
 }
 
 }  // namespace pinna::binding

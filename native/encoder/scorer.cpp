@@ -8,6 +8,7 @@ namespace pinna {
 namespace {
 
 constexpr float kInactive = 0.1F;
+constexpr float kSure = 7;  // a higher logit says no more
 
 float chanceAt(const float* outputs, int logit, float otherwise) {
   return logit < 0 ? otherwise : 1 / (1 + std::exp(-outputs[logit]));
@@ -31,7 +32,6 @@ Scorer::Scorer(const Head& head, const Network& bank) : head_(head), bank_(bank)
     whitening = plan.take(head.whitening.size);
     prototypes = plan.take(head.prototypes.size);
     pool_ = plan.take(head.size);
-    direction_ = plan.take(head.size);
     whitened_ = plan.take(head.size);
     nearness_ = plan.take(bank.output().size());
   });
@@ -47,15 +47,16 @@ void Scorer::push(const float* outputs, float* scores) {
   const float kept = head_.kept * (1 - std::max(0.0F, onset - onset_)), weight = activity * activity;
   onset_ = onset;
   weight_ = kept * weight_ + weight;
-  activity_ = kept * activity_ + weight * activity;
+  activity_ = kept * activity_ + weight * (head_.activity < 0 ? 0 : std::min(outputs[head_.activity], kSure));
   for (int i = 0; i < head_.size; i++) pool_[i] = kept * pool_[i] + weight * outputs[head_.first + i];
   scores[0] = activity_ / (weight_ + 1e-9F);
-  if (!(activity >= kInactive && std::isfinite(normalise(pool_, direction_)))) return;
-  copy(bank_.forward(direction_), nearness_.data);
+  const Floats direction(scores + kCosines + count(), head_.size);
+  if (!(activity >= kInactive && std::isfinite(normalise(pool_, direction)))) return;
+  copy(bank_.forward(direction), nearness_.data);
   scores[1] = static_cast<float>(meanOfLargest(nearness_, head_.neighbours));
-  multiply({direction_.data, 1, head_.size}, head_.whitening.data, head_.size, whitened_.data);
+  multiply({direction.data, 1, head_.size}, head_.whitening.data, head_.size, whitened_.data);
   normalise(whitened_, whitened_);
-  multiply({whitened_.data, 1, head_.size}, head_.prototypes.data, static_cast<int>(width()) - kCosines,
+  multiply({whitened_.data, 1, head_.size}, head_.prototypes.data, count(),
            scores + kCosines);
 }
 

@@ -16,14 +16,15 @@ struct Head {
 
 class Scorer {
  public:
-  /// A row of scores holds the pooled hops' mean activity, the pool's mean cosine to the nearest of the bank, and its
-  /// cosine to each prototype. A hop without activity gets only the first.
+  /// A row of scores holds the pooled hops' mean activity as a logit, the pool's mean cosine to the nearest of the bank,
+  /// its cosine to each prototype, and its direction. A hop without activity gets only the first.
   static constexpr int kCosines = 2;
 
   /// `bank` is a dense layer whose filters are directions of other sounds. It must outlive the scorer.
   Scorer(const Head& head, const Network& bank);
 
-  size_t width() const { return kCosines + head_.prototypes.size / head_.size; }
+  int count() const { return static_cast<int>(head_.prototypes.size / head_.size); }
+  size_t width() const { return kCosines + count() + head_.size; }
   /// The outputs that a hop must have at least.
   size_t reach() const { return std::max({head_.first + head_.size, head_.activity + 1, head_.onset + 1}); }
   /// Takes one hop's outputs and writes width() scores, which must be zero.
@@ -32,7 +33,7 @@ class Scorer {
  private:
   Head head_;
   Pass bank_;
-  Floats pool_, direction_, whitened_, nearness_;
+  Floats pool_, whitened_, nearness_;
   float weight_ = 0, activity_ = 0, onset_ = 0;
   Workspace memory_;
 };

@@ -242,8 +242,12 @@ export interface Addon {
   renderNotes(notes: Floats, length: number, seed: number): Floats;
 
   newScorer(head: HeadSpec): Handle<"scorer">;
-  /** From hops' outputs, each `width` long, to [hops × (2 + prototypes)]. */
+  /** From hops' outputs, each `width` long, to [hops × (2 + prototypes + size)]. */
   scorerPush(scorer: Handle<"scorer">, outputs: Floats, width: number): Floats;
+  /** See native/encoder/room.h. */
+  newRoom(size: number): Handle<"room">;
+  roomHear(room: Handle<"room">, embedding: Floats, taught: number): void;
+  roomFamiliarity(room: Handle<"room">, direction: Floats): number;
 
   newMtrnnLearner(
     shape: MtrnnShape,

@@ -15,9 +15,12 @@ export interface StreamParts extends StreamNetworks {
 export interface Pooled {
   /** Of length 1. */
   direction: Float32Array;
-  /** The mean chance that a sound was in the foreground. */
+  /** The mean log odds that a sound was in the foreground. */
   activity: number;
 }
+
+/** A higher logit says no more: kSure in native/encoder/scorer.cpp. */
+const SURE = 7;
 
 export function activityOf(row: Float32Array): number {
   return logistic(row[LOGIT.activity]);
@@ -33,11 +36,10 @@ export function foregroundOf(outputs: Float32Array): Pooled {
   const sum = new Float32Array(FOREGROUND);
   let [weight, active] = [0, 0];
   for (const row of rowsOf(outputs, OUTPUTS)) {
-    const activity = activityOf(row);
-    const share = activity ** 2 + 1e-4;
+    const share = activityOf(row) ** 2 + 1e-4;
     addScaled(sum, row, share);
     weight += share;
-    active += share * activity;
+    active += share * Math.min(row[LOGIT.activity], SURE);
   }
   return { direction: normalise(sum), activity: active / weight };
 }

@@ -1,4 +1,5 @@
 import { BANDS } from "../engine/spectrum.ts";
+import { T } from "./policy.ts";
 import type { Hop } from "./scores.ts";
 
 /** Time constants in hops: between sounds, after a motor has stopped, and while sounds never pause. */
@@ -22,6 +23,13 @@ export function contrastOf(spectrum: Float32Array, background: Float32Array): nu
   return sum / BANDS;
 }
 
+/** The mean over bands of the log ratio of two spectra, in nepers. */
+export function excessOf(spectrum: Float32Array, background: Float32Array): number {
+  let sum = 0;
+  for (let band = 0; band < BANDS; band++) sum += Math.log((spectrum[band] + 1e-15) / (background[band] + 1e-15));
+  return sum / BANDS;
+}
+
 /** How many dB a total power stands above a background's, from 0 to 70. */
 export function levelOf(total: number, background: Float32Array): number {
   return 10 * Math.log10(Math.max(1, total / (totalOf(background) + FAINTEST * total + 1e-15)));
@@ -33,14 +41,25 @@ export class Background {
   readonly spectrum = new Float32Array(BANDS);
   /** From 0 to 1: how much of late was talk, music or other sounds, and not steady noise. */
   unrest = 0;
-  #previous?: Hop;
+  /** Newest first. */
+  readonly #recent: Hop[] = [];
   #hops = 0;
 
+  /** How many of the hops before the present one lie, on the whole, above it: a beginning too faint for the encoder. */
+  faintEdge(most: number): number {
+    let [sum, best, length] = [0, T.EDGE_SUM, 0];
+    for (const [index, { spectrum }] of this.#recent.slice(1, 1 + most).entries()) {
+      sum += Math.min(excessOf(spectrum, this.spectrum), 3 * T.EDGE) - T.EDGE;
+      if (sum > best) [best, length] = [sum, index + 1];
+    }
+    return length;
+  }
+
   learn(next: Hop, active: boolean): void {
-    const hop = this.#previous;
-    this.#previous = next;
+    if (this.#recent.unshift(next) > T.LOOK_BACK) this.#recent.pop();
+    const hop = this.#recent[1];
     if (!hop) return;
-    const busy = active || hop.activity > 0.5;
+    const busy = active || hop.activity > T.BUSY;
     this.unrest += (Math.max(hop.programme, hop.activity ** 2) - this.unrest) / (busy ? 25 : 6);
     const falling = totalOf(hop.spectrum) < totalOf(this.spectrum) / 3;
     const memory = busy ? THROUGHOUT : Math.min(++this.#hops, falling ? FALLING : BETWEEN);

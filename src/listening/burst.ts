@@ -1,4 +1,4 @@
-import { type Background, Plateau, totalOf } from "./background.ts";
+import { type Background, contrastOf, Plateau, totalOf } from "./background.ts";
 import { T } from "./policy.ts";
 import type { Candidate, Hop, Span } from "./scores.ts";
 
@@ -10,9 +10,10 @@ export class Burst implements Span {
   /** Whether it began over steady noise alone, so that the second stage can lift it out. */
   readonly calm: boolean;
   readonly plateau: Plateau;
-  /** The highest total power since the last report, and the summed activity. */
+  /** The highest total power. */
   peak = 0;
-  mass = 0;
+  #sureHops = 0;
+  #contrast = 0;
   /** The candidate, the hop at which it was best, and the onset before it took the lead. */
   best?: { candidate: Candidate; at: number; onset: number };
   /** The hop up to which it was last examined. */
@@ -32,12 +33,13 @@ export class Burst implements Span {
 
   /** Whether the encoder has doubted all along that there is a sound. */
   get isFaint(): boolean {
-    return this.mass < T.FAINT * this.hops;
+    return this.#sureHops < T.LEAST || this.#contrast < T.CONTRAST;
   }
 
   add({ activity, spectrum }: Hop): void {
     this.peak = Math.max(this.peak, totalOf(spectrum));
-    this.mass += activity;
+    if (this.#contrast < T.CONTRAST) this.#contrast = Math.max(this.#contrast, contrastOf(spectrum, this.background));
+    this.#sureHops += Number(activity > T.SURE);
   }
 
   /** Keeps the candidate if it is the best so far, or if it `overrules` because it rests on more of the same sound. */

@@ -21,6 +21,8 @@ export interface Scores {
   leader(open: number[]): Candidate | undefined;
   /** The likeliest sound for the background to be. */
   running(): Candidate | undefined;
+  /** Ends the hop. It and the hops before it, `taught` in all, held a named sound; the rest is what the room is like. */
+  settle(taught: number): void;
 }
 
 export interface Hop {

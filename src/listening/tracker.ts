@@ -42,6 +42,9 @@ export class Tracker {
   #hop?: Hop;
   #now = -1;
   #lastOnset = -1;
+  /** Hops up to this one are accounted for. */
+  #settled = -1;
+  #lastUnknown = Number.NEGATIVE_INFINITY;
   /** For how many hops a taught sound, and talk or music, have been in the background. */
   #running = { sound: -1, hops: 0 };
   #programmeHops = 0;
@@ -64,9 +67,11 @@ export class Tracker {
     if (onset) this.#noteOnset();
     for (const track of this.#open) if (this.#holds(track, hop, active)) track.last = this.#now;
     this.#close((track) => this.#now - track.last >= this.#hangover(track));
-    if (active && !this.#burst) this.#startBurst(this.#now);
+    if (active && !this.#burst) this.#startBurst(this.#now - this.#background.faintEdge(this.#now - this.#settled - 1));
     if (this.#burst) this.#follow(this.#burst, hop, active);
     this.#watchBackground(hop, active);
+    const named = [...this.#open, ...this.#reports.map(({ track }) => track)].filter(({ named, sudden }) => named && sudden);
+    hop.scores?.settle(Math.min(T.LONG + T.HANG, Math.max(0, ...named.map(({ first }) => this.#now - first + 1))));
     return this.#reports.splice(0);
   }
 
@@ -102,15 +107,16 @@ export class Tracker {
     this.#lastOnset = this.#now;
     if (!burst || burst.hops < 3) return;
     if (this.#hop?.scores) this.#examineAll(burst);
-    if (!this.#decide(burst, T.PASSED) && !this.#owner && burst.isFaint) this.#burst = undefined;
+    if (!this.#owner && burst.isFaint) this.#burst = undefined;
+    else this.#decide(burst, T.PASSED);
   }
 
   #holds(track: Open, hop: Hop, active: boolean): boolean {
     if (track.plateau?.holds(hop.spectrum)) return true;
-    if (track.programme) return hop.programme > T.ACTIVE;
+    if (track.programme) return hop.programme > 0.35;
     const owns = active && this.#owner === track;
     if (!track.named || !hop.scores) return owns;
-    if (owns && this.#lastOnset <= track.reported && hop.activity > 0.7) return true;
+    if (owns && this.#lastOnset <= track.reported && hop.activity > T.OWNS) return true;
     const { sound } = track.candidate as Candidate;
     const least = Math.min(this.threshold, 0);
     return (
@@ -133,14 +139,14 @@ export class Tracker {
       // What began after it is another sound, and the rest is its tail.
       if (this.#lastOnset > track.last) {
         const { last, best, peak } = burst;
-        Object.assign(this.#startBurst(this.#lastOnset), { last, best, peak, mass: last - this.#lastOnset });
+        Object.assign(this.#startBurst(this.#lastOnset), { last, best, peak });
       }
     }
   }
 
   #follow(burst: Burst, hop: Hop, active: boolean): void {
     const now = this.#now;
-    const talking = burst.calm && hop.programme > T.STARTS && !this.#open.some(({ programme }) => programme);
+    const talking = burst.calm && hop.programme > 0.5 && !this.#open.some(({ programme }) => programme);
     const lasting = !this.#owner && (burst.plateau.holds(hop.spectrum) || talking);
     if (active || lasting) burst.last = now;
     if (active) {
@@ -163,8 +169,14 @@ export class Tracker {
     const owner = this.#owner;
     const rivalry = !owner?.named ? 0 : this.#lastOnset > owner.first + 2 ? T.SECOND : T.SECOND_NO_ONSET;
     const unexamined = burst.calm && !owner ? T.UNEXAMINED : 0;
-    const doubt = T.DOUBT * this.#background.unrest;
+    const doubt = T.DOUBT * this.#background.unrest + this.#wariness(burst);
     burst.offer({ ...leader, odds: leader.odds - rivalry - unexamined - doubt }, this.#now, this.#lastOnset);
+  }
+
+  /** What follows an unknown sound closely is likely more of the same. */
+  #wariness({ first }: Burst): number {
+    const within = this.#owner !== undefined && !this.#owner.named && !this.#owner.programme;
+    return within ? T.WITHIN : first - this.#lastUnknown < T.AFTERMATH ? T.AFTER : 0;
   }
 
   /** After a first stage, only what that finds plausible over a steady background is worth the second's cost. */
@@ -174,7 +186,8 @@ export class Tracker {
     const plausible = (burst.best?.candidate.odds ?? 0) > Math.min(this.threshold, 0) + T.WORTH - T.UNEXAMINED;
     if (scored && !(burst.calm && plausible)) return;
     burst.examined = burst.last;
-    const candidate = this.#examine(burst);
+    const found = this.#examine(burst);
+    const candidate = found && { ...found, odds: found.odds - this.#wariness(burst) - T.LATE * Number(burst.hops > T.LONGISH) };
     const single =
       !scored || this.#lastOnset <= burst.first + 2 || this.#lastOnset === this.#now || burst.best?.candidate.contested;
     if (candidate)
@@ -190,7 +203,7 @@ export class Tracker {
 
   /** Reports the best candidate if it has `spare` log odds to spare, or without that if this is its last chance. */
   #decide(burst: Burst, spare?: number): boolean {
-    if (!burst.best) return false;
+    if (!burst.best || (T.NAMEFAINT === 0 && burst.isFaint && !this.#owner)) return false;
     const { candidate, at } = burst.best;
     if (candidate.ignored || this.#openSounds().includes(candidate.sound)) return false;
     const waiting = spare !== undefined && this.#now - at < T.STALE;
@@ -208,9 +221,11 @@ export class Tracker {
   #settle(burst: Burst): void {
     this.#examineAll(burst);
     this.#burst = undefined;
+    if (this.#owner || !burst.isFaint) this.#settled = this.#now;
     const covered = this.#open.some(({ named, last }) => named && last >= burst.last - 2 && last < this.#now);
-    if (!this.#decide(burst) && !this.#owner && !covered && burst.mass >= T.LEAST && !burst.isFaint)
+    if (!this.#decide(burst) && !this.#owner && !covered && !burst.isFaint)
       this.#report(burst, false);
+    if (this.#owner && !this.#owner.named && !this.#owner.programme && !this.#owner.candidate?.ignored) this.#lastUnknown = burst.last;
     this.#owner = undefined;
   }
 

@@ -6,7 +6,7 @@ import * as assert from "uvu/assert";
 import { native } from "../../src/engine/load.ts";
 import { Random } from "../../src/engine/random.ts";
 import { PinnaError } from "../../src/index.ts";
-import { randomConditions } from "../../src/learning/conditions.ts";
+import { DRY, randomConditions } from "../../src/learning/conditions.ts";
 import { scratch, writeWav } from "../support/helpers.ts";
 
 const test = suite("addon arguments");
@@ -90,6 +90,20 @@ function validCalls(descriptor) {
   const network = () => addon.newNetwork(spec, 0);
   const training = (handle = network()) => addon.contrastiveStart(handle, contrastive) ?? handle;
   const describer = () => addon.newDescriber(spec, addon.networkPack(network()));
+  const causal = {
+    frames: 16,
+    bands: 64,
+    maps: 3,
+    layers: [
+      { kind: "convolution", maps: 8, size: { frames: 8, bands: 64 }, stride: { frames: 8, bands: 1 }, causal: true, residual: false, dilation: 1 },
+      { kind: "recurrence" },
+    ],
+  };
+  const dense = (frames, inputs, maps) => ({ frames, bands: 1, maps: inputs, layers: [{ kind: "convolution", maps, size: one }] });
+  const packed = (of) => addon.networkPack(addon.newNetwork(of, 0));
+  const readout = dense(2, 4, 4);
+  const stream = { network: causal, weights: packed(causal), tapped: [1], readout, readoutWeights: packed(readout) };
+  const distillation = () => addon.newDistillation(...calls.newDistillation());
   const calls = {
     simd: () => [],
     memory: () => [],
@@ -114,10 +128,22 @@ function validCalls(descriptor) {
     picture: () => [heard],
     degrade: () => [heard.power, randomConditions(new Random(0), floats(640), 10)],
     renderNotes: () => [floats(91), 20000, 0],
-    newDetector: () => [],
-    detectorPush: () => [addon.newDetector(), heard.power],
-    detectorNext: () => [addon.newDetector()],
-    detectorDismiss: () => [addon.newDetector()],
+    mixScene: () => [{ hops: 2, tracks: [{ ...DRY, power: floats(640), at: 3, decibels: 0 }], response: floats(64), hiss: -50, compression: 0.5, seed: 0 }],
+    newStreamEncoder: () => [stream],
+    encoderFork: () => [addon.newStreamEncoder(stream)],
+    encoderPush: () => [addon.newStreamEncoder(stream), heard.power],
+    encodeClip: () => [addon.newStreamEncoder(stream), heard.power],
+    encodeClips: () => [addon.newStreamEncoder(stream), [heard.power]],
+    newScorer: () => [{ first: 0, size: 2, activity: 2, onset: 3, kept: 0.9, neighbours: 1, whitening: floats(4), prototypes: floats(6), bank: addon.newNetwork(dense(1, 2, 3), 0) }],
+    scorerPush: () => [addon.newScorer(...calls.newScorer()), floats(8), 4],
+    newRoom: () => [4],
+    roomHear: () => [addon.newRoom(4), floats(4), 2],
+    roomFamiliarity: () => [addon.newRoom(4), floats(4)],
+    newDistillation: () => [causal, 0, { heads: [2, 2], weightDecay: 0, threads: 1 }],
+    distillationStep: () => [distillation(), [floats(16 * 64), floats(8), floats(4)], 0.01, true],
+    distillationSave: () => [distillation()],
+    distillationResume: () => [distillation(), addon.distillationSave(distillation()), 1],
+    distillationPack: () => [distillation()],
     newMtrnnLearner: () => [
       mtrnn,
       floats(36),

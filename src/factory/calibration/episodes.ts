@@ -14,7 +14,7 @@ import type { Case, Terms } from "../../recognisers/fused/confidence.ts";
 import { learnFusedWith } from "../../recognisers/fused/fused.ts";
 import { type Cache, candidateOf, type Example, type Recogniser, type Scorer } from "../../recognisers/recogniser.ts";
 import { toPower } from "../corpus/levels.ts";
-import { Layouts } from "../distillation/layout.ts";
+import { type Layout, Layouts } from "../distillation/layout.ts";
 import type { Labelled } from "../distillation/targets.ts";
 import type { Sample } from "./regression.ts";
 import type { HeldOut, Source } from "./sources.ts";
@@ -33,7 +33,7 @@ interface Truth {
   near: number[];
 }
 
-const [CLIPS, SCENES] = [60, 16];
+const [CLIPS, SCENES] = [60, 24];
 const NO_SAMPLES = new Float32Array(0);
 
 export class Episodes {
@@ -73,9 +73,16 @@ export class Episodes {
       this.#truth = { ahead: sound, behind: [], near: sound };
       recogniser.recognise(excerptIn(this.#clipOf(take, random.pick(motors), random), NO_SAMPLES));
     }
-    const backgrounds = [...machines.slice(0, 10).flatMap(({ asked }) => asked), ...this.#heldOut.programmes];
+    const backgrounds = [...machines.slice(0, 10).flatMap(({ asked }) => asked), ...random.shuffled(this.#heldOut.programmes).slice(0, 10)];
     const layouts = new Layouts({ takes, backgrounds });
-    for (let scene = 0; scene < SCENES; scene++) this.#listen(recogniser, layouts, indices, random);
+    // One scorer hears all scenes, so that it comes to know their room.
+    const scorer = (recogniser.scorer as () => Scorer).call(recogniser);
+    for (let scene = 0; scene < SCENES; scene++) {
+      // Most of the time in a home, nothing happens but talk and music.
+      const layout = random.chance(0.5) ? layouts.draw(random) : layouts.programme(random);
+      this.#listen(recogniser, scorer, layout, indices);
+    }
+    scorer.dispose();
     this.#truth = undefined;
     recogniser.dispose();
   }
@@ -115,8 +122,7 @@ export class Episodes {
     return native().mixScene({ hops, tracks, ...microphone, hiss: -300, seed: random.bits() }).power;
   }
 
-  #listen(recogniser: Recogniser, layouts: Layouts, indices: Map<Labelled, number>, random: Random): void {
-    const layout = layouts.draw(random);
+  #listen(recogniser: Recogniser, scorer: Scorer, layout: Layout, indices: Map<Labelled, number>): void {
     const { power, loudness } = native().mixScene(layout);
     const powers = rowsOf(loudness, layout.hops);
     const setTruth = (first: number, last: number): void => {
@@ -134,7 +140,7 @@ export class Episodes {
       };
     };
     const encoders = Encoders.open(this.#encoder);
-    const [stream, scorer] = [new HopStream(encoders.stream), (recogniser.scorer as () => Scorer).call(recogniser)];
+    const stream = new HopStream(encoders.stream);
     const tracker = new Tracker((span) => {
       setTruth(span.first, span.last);
       return candidateOf(recogniser.recognise({ ...stream.excerpt(span), samples: NO_SAMPLES }));
@@ -146,11 +152,11 @@ export class Episodes {
       for (const [index, hop] of hops.entries()) {
         if (hop.onset > 0.5 || tracker.now < 0) this.#occasion++;
         setTruth(tracker.now + 1, tracker.now + 1);
-        tracker.step({ ...hop, scores: scores[index] });
+        const settle = (): void => scores[index].settle(Math.min(1, this.#truth?.ahead.length ?? 0));
+        tracker.step({ ...hop, scores: { ...scores[index], settle } });
       }
     }
     stream.dispose();
-    scorer.dispose();
     encoders.close();
   }
 }

@@ -99,6 +99,13 @@ export async function heldOutSources(recordings: Recordings, count: number, seed
   }
 
   const [speech, music] = [await readAll(recordings.speech), await readAll(recordings.music)];
+  // People teach coughs, laughs and calls, which talk comes closest to. Syllables of one voice stand in for them.
+  for (const [index, voice] of speech.slice(0, count / 4).entries()) {
+    const [speed, gap, syllables] = [random.log(0.75, 1.4), random.log(0.15, 0.4), random.log(1, 6)];
+    const own = times(4, () => voice.cut(1.2 * gap, random));
+    const take = (): Float32Array => inSequence(times(Math.ceil(syllables * random.factor(0.3)), () => random.pick(own)), gap, 0.2, random);
+    sounds.push(sourceOfTakes(`voice ${index}`, () => atSpeed(take(), speed * random.factor(0.08))));
+  }
   const programmesOf = (kind: Kind, from: Recording[]): Labelled[] =>
     times(from.length > 0 ? count / 3 : 0, () => {
       const speed = random.log(0.8, 1.25);

@@ -55,6 +55,11 @@ export class Layouts {
     };
   }
 
+  /** Talk, music or both, and nothing in the foreground. */
+  programme(random: Random): Layout {
+    return { hops: SCENE_HOPS, tracks: this.#busy(random, true), ...FLAT, hiss: -70, seed: random.bits() };
+  }
+
   #bed(kind: Kind, decibels: number, random: Random): Part {
     const item = random.pick(this.#beds(kind));
     const power = toPower(item.views[0]);

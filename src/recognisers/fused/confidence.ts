@@ -17,8 +17,10 @@ interface Match {
 }
 
 export interface FirstEvidence extends Match {
-  /** The mean chance, over the pooled hops, that a sound was in the foreground. */
+  /** The mean log odds, over the pooled hops, that a sound was in the foreground. */
   activity: number;
+  /** How well the room model knows it, from 0 to 1. A clip has no room. */
+  familiarity?: number;
 }
 
 export interface SecondEvidence extends Match {
@@ -35,11 +37,12 @@ export type Case = keyof Calibration["odds"];
 /** Gives the log odds. `sound` is only for the training command, which notes what is asked. */
 export type Odds = (which: Case, terms: Terms, sound: number) => number;
 
-export function firstTerms({ cosine, crowding, activity }: FirstEvidence, standing: Standing): Terms {
+export function firstTerms({ cosine, crowding, activity, familiarity = 0 }: FirstEvidence, standing: Standing): Terms {
   return {
     bias: 1,
     cosine,
     activity,
+    novelty: -familiarity,
     rarity: -crowding,
     ownRarity: -standing.crowding,
     variety: -standing.likeness,

@@ -10,7 +10,7 @@ import type { Model } from "./model.ts";
 import { strangeness } from "./novelty.ts";
 import { cosinesIn, kinshipIn } from "./space.ts";
 
-export const J = { close: 0.06, twin: 0.85 };
+export const J = { close: 0.09, twin: 0.85 };
 const CANDIDATES = 3;
 
 /** What the two stages make of a sound. Over talk or music there is no second. */

@@ -11,7 +11,7 @@ import { type Ignored, isIgnored } from "./ignoring.ts";
 import { hasTwin, J, type Judging } from "./judge.ts";
 import { countOf, kinshipIn, type Space } from "./space.ts";
 
-export const S = { kept: 0.88, bkept: 0.92, partial: 1, adapt: 0, floor: -4, q: 0.8, step: 0.03 };
+export const S = { kept: 0.78, bkept: 0.92, partial: 1, adapt: 0, floor: -4, q: 0.8, step: 0.03 };
 /** A row of scores: see native/encoder/scorer.h. */
 const [ACTIVITY, CROWDING, COSINES] = [0, 1, 2];
 
@@ -19,6 +19,8 @@ const [ACTIVITY, CROWDING, COSINES] = [0, 1, 2];
 class Head {
   readonly #handle?: Handle<"scorer">;
   readonly #width: number;
+  /** Where the cosines end in a row. */
+  readonly #end: number;
   readonly taught: number;
 
   constructor(
@@ -28,8 +30,9 @@ class Head {
     bank: Bank,
   ) {
     const counts = [countOf(taught), countOf(ignored)];
-    [this.taught, this.#width] = [counts[0], COSINES + counts[0] + counts[1]];
-    if (this.#width === COSINES) return;
+    [this.taught, this.#width] = [counts[0], COSINES + counts[0] + counts[1] + spec.size];
+    this.#end = this.#width - spec.size;
+    if (this.#end === COSINES) return;
     const rows = Array.from({ length: spec.size }, (_, i) =>
       [taught, ignored].map(({ prototypes }, part) => prototypes.subarray(i * counts[part], (i + 1) * counts[part])),
     );
@@ -51,7 +54,7 @@ class Head {
   /** The highest cosine to what is ignored. */
   ignoredIn(row: Float32Array): number {
     let highest = -1;
-    for (let i = COSINES + this.taught; i < row.length; i++) highest = Math.max(highest, row[i]);
+    for (let i = COSINES + this.taught; i < this.#end; i++) highest = Math.max(highest, row[i]);
     return highest;
   }
 
@@ -71,6 +74,7 @@ export class FusedScorer implements Scorer {
   readonly #background: Head;
   /** The sounds that can run on. */
   readonly #lasting: number[];
+  readonly #room = native().newRoom(FOREGROUND);
   readonly #kinships = new Map<number, Float32Array>();
   readonly #twins = new Map<number, boolean>();
 
@@ -96,10 +100,12 @@ export class FusedScorer implements Scorer {
 
   push(outputs: Float32Array): Scores[] {
     const behind = this.#lasting.length > 0 ? this.#background.push(outputs) : [];
-    return this.#foreground.push(outputs).map((row, hop) => ({
+    const rows = this.#foreground.push(outputs);
+    return rows.map((row, hop) => ({
       ahead: (sound) => this.#odds("stream", row, row[COSINES + sound], this.#judging.model.sounds[sound].first, sound),
       behind: (sound) => this.#behind(behind[hop], sound),
       leader: (open) => this.#leader(row, open),
+      settle: (taught) => native().roomHear(this.#room, outputs.subarray(hop * OUTPUTS, hop * OUTPUTS + FOREGROUND), taught),
       running: () => behind[hop] && this.#running(behind[hop]),
     }));
   }
@@ -107,10 +113,11 @@ export class FusedScorer implements Scorer {
   dispose(): void {
     this.#foreground.dispose();
     this.#background.dispose();
+    native().dispose(this.#room);
   }
 
-  #odds(which: Case, row: Float32Array, cosine: number, standing: Standing, sound: number): number {
-    const evidence = { cosine, crowding: row[CROWDING], activity: row[ACTIVITY] };
+  #odds(which: Case, row: Float32Array, cosine: number, standing: Standing, sound: number, familiarity = 0): number {
+    const evidence = { cosine, crowding: row[CROWDING], activity: row[ACTIVITY], familiarity };
     return this.#judging.odds(which, firstTerms(evidence, standing), sound);
   }
 
@@ -138,7 +145,7 @@ export class FusedScorer implements Scorer {
     }
     const ignored = this.#foreground.ignoredIn(row);
     if (sound < 0) return open.length === 0 && isIgnored(ignored) ? { sound, odds: 0, ignored: true } : undefined;
-    const odds = this.#odds("stream", row, best, model.sounds[sound].first, sound);
+    const odds = this.#odds("stream", row, best, model.sounds[sound].first, sound, native().roomFamiliarity(this.#room, row.subarray(-FOREGROUND)));
     if (!this.#twins.has(sound)) this.#twins.set(sound, hasTwin(model, sound));
     return {
       sound,

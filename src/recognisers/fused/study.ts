@@ -59,7 +59,7 @@ export async function studyRunning(power: Float32Array, seed: number, { stream }
   const edge = BANDS * Math.min(50, Math.round((0.15 * power.length) / BANDS));
   const copies = runningCopies(power.subarray(edge, -edge), seed);
   const settled = (await stream.encodeAll(copies)).map((outputs) => outputs.subarray(SETTLING_HOPS * OUTPUTS));
-  const fades = mean(rowsOf(settled[0], OUTPUTS).map(activityOf)) < 0.6;
+  const fades = mean(rowsOf(settled[0], OUTPUTS).map(activityOf)) < 0.35;
   const embeddings = fades ? settled.map(backgroundOf) : [];
   release(...copies, ...settled);
   return embeddings;

@@ -6,6 +6,7 @@ import { Encoders } from "../learning/encoders.ts";
 import { HOP_FRAMES } from "../learning/hops.ts";
 import { HopStream, MOST_FRAMES } from "./hop-stream.ts";
 import { Ring } from "./ring.ts";
+import type { Room } from "./room.ts";
 import type { Hop, Span } from "./scores.ts";
 
 /** Seconds of background kept on each side of a take, from which teaching learns what to mask. */
@@ -29,6 +30,10 @@ export class AudioStream {
     this.#encoders = Encoders.open(encoderPath);
     this.#hops = new HopStream(this.#encoders.stream);
     this.#samples = new Ring(memory * RATE);
+  }
+
+  get room(): Room {
+    return this.#hops.room;
   }
 
   get now(): number {

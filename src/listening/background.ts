@@ -1,11 +1,14 @@
 import { BANDS } from "../engine/spectrum.ts";
-import { T } from "./policy.ts";
 import type { Hop } from "./scores.ts";
 
 /** Time constants in hops: between sounds, after a motor has stopped, and while sounds never pause. */
 const [BETWEEN, FALLING, THROUGHOUT] = [12, 3, 150];
+/** The unrest from which sounds count as never pausing. */
+const RESTLESS = 0.85;
 /** Of the power that is compared with it: a background counts as no fainter than this. */
 const FAINTEST = 1e-7;
+/** A faint edge lies this many nepers above the background, by this sum at least, for this many hops at most. */
+export const EDGE = { excess: 0.35, sum: 0.2, hops: 16 };
 /** A plateau's attack in hops, its least contrast, and the factor by which it may dip. */
 const [ATTACK, CLEAR, DIP] = [4, 2.5, 12];
 
@@ -24,7 +27,7 @@ export function contrastOf(spectrum: Float32Array, background: Float32Array): nu
 }
 
 /** The mean over bands of the log ratio of two spectra, in nepers. */
-export function excessOf(spectrum: Float32Array, background: Float32Array): number {
+function excessOf(spectrum: Float32Array, background: Float32Array): number {
   let sum = 0;
   for (let band = 0; band < BANDS; band++) sum += Math.log((spectrum[band] + 1e-15) / (background[band] + 1e-15));
   return sum / BANDS;
@@ -47,23 +50,37 @@ export class Background {
 
   /** How many of the hops before the present one lie, on the whole, above it: a beginning too faint for the encoder. */
   faintEdge(most: number): number {
-    let [sum, best, length] = [0, T.EDGE_SUM, 0];
+    let [sum, best, length] = [0, EDGE.sum, 0];
     for (const [index, { spectrum }] of this.#recent.slice(1, 1 + most).entries()) {
-      sum += Math.min(excessOf(spectrum, this.spectrum), 3 * T.EDGE) - T.EDGE;
+      sum += Math.min(excessOf(spectrum, this.spectrum), 3 * EDGE.excess) - EDGE.excess;
       if (sum > best) [best, length] = [sum, index + 1];
     }
     return length;
   }
 
+  /** Forgets the old background, because something has started that goes on. */
+  restart(): void {
+    this.#hops = 0;
+  }
+
+  /** Whether the stream has only just begun, and as loudly as this. Then no background has been heard yet. */
+  beganWith({ spectrum }: Hop): boolean {
+    const first = this.#recent.length < EDGE.hops / 2 && this.#recent.at(-1);
+    if (!first || totalOf(first.spectrum) < totalOf(spectrum) / 2) return false;
+    this.spectrum.fill(0);
+    this.restart();
+    return true;
+  }
+
   learn(next: Hop, active: boolean): void {
-    if (this.#recent.unshift(next) > T.LOOK_BACK) this.#recent.pop();
+    if (this.#recent.unshift(next) > EDGE.hops) this.#recent.pop();
     const hop = this.#recent[1];
     if (!hop) return;
-    const busy = active || hop.activity > T.BUSY;
+    const busy = active || hop.activity > 0.5;
     this.unrest += (Math.max(hop.programme, hop.activity ** 2) - this.unrest) / (busy ? 25 : 6);
     const falling = totalOf(hop.spectrum) < totalOf(this.spectrum) / 3;
-    const memory = busy ? THROUGHOUT : Math.min(++this.#hops, falling ? FALLING : BETWEEN);
-    if (busy && this.unrest < 0.85) return;
+    if (busy && this.unrest < RESTLESS) return;
+    const memory = Math.min(++this.#hops, busy ? THROUGHOUT : falling ? FALLING : BETWEEN);
     for (let band = 0; band < BANDS; band++) this.spectrum[band] += (hop.spectrum[band] - this.spectrum[band]) / memory;
   }
 }

@@ -1,10 +1,18 @@
-import { type Background, contrastOf, Plateau, totalOf } from "./background.ts";
-import { T } from "./policy.ts";
-import type { Candidate, Hop, Span } from "./scores.ts";
+import { type Background, Plateau, totalOf } from "./background.ts";
+import { CHANCES, HOPS, MARGINS } from "./policy.ts";
+import type { Candidate, Examine, Hop, Span } from "./scores.ts";
+
+/** What the tracker knows at the present hop. */
+export interface Moment {
+  hop: Hop;
+  now: number;
+  lastOnset: number;
+  threshold: number;
+}
 
 /** A stretch of activity with only short pauses, and the best answer to it that has not been reported. */
 export class Burst implements Span {
-  first: number;
+  readonly first: number;
   last: number;
   readonly background: Float32Array;
   /** Whether it began over steady noise alone, so that the second stage can lift it out. */
@@ -12,19 +20,24 @@ export class Burst implements Span {
   readonly plateau: Plateau;
   /** The highest total power. */
   peak = 0;
-  #sureHops = 0;
-  #contrast = 0;
   /** The candidate, the hop at which it was best, and the onset before it took the lead. */
   best?: { candidate: Candidate; at: number; onset: number };
-  /** The hop up to which it was last examined. */
-  examined = -1;
+  /** What has been reported of it, if anything. */
+  owner?: Span & { named: boolean; programme: boolean };
+  readonly #wariness: number;
+  #examined = -1;
+  #sureHops = 0;
+  /** Summed over the sure hops. */
+  #familiarity = 0;
 
-  constructor(first: number, { spectrum, unrest }: Background) {
+  /** `wariness` is taken off the log odds of every candidate. */
+  constructor(first: number, { spectrum, unrest }: Background, wariness: number) {
     this.first = first;
     this.last = first;
     this.background = spectrum.slice();
-    this.calm = unrest < T.UNREST;
+    this.calm = unrest < CHANCES.unrest;
     this.plateau = new Plateau(this.background);
+    this.#wariness = wariness;
   }
 
   get hops(): number {
@@ -32,20 +45,76 @@ export class Burst implements Span {
   }
 
   /** Whether the encoder has doubted all along that there is a sound. */
-  get isFaint(): boolean {
-    return this.#sureHops < T.LEAST || this.#contrast < T.CONTRAST;
+  get isStirring(): boolean {
+    return this.#sureHops < HOPS.sure;
   }
 
-  add({ activity, spectrum }: Hop): void {
-    this.peak = Math.max(this.peak, totalOf(spectrum));
-    if (this.#contrast < T.CONTRAST) this.#contrast = Math.max(this.#contrast, contrastOf(spectrum, this.background));
-    this.#sureHops += Number(activity > T.SURE);
+  /** Whether it is like what the room has been full of. */
+  get isFamiliar(): boolean {
+    return this.#familiarity > CHANCES.familiar * this.#sureHops;
   }
 
-  /** Keeps the candidate if it is the best so far, or if it `overrules` because it rests on more of the same sound. */
-  offer(candidate: Candidate, at: number, onset: number, overrules = false): void {
+  /** Takes an active hop, and its leader besides the `open` sounds. */
+  add(moment: Moment, open: number[]): void {
+    const { hop, lastOnset } = moment;
+    this.peak = Math.max(this.peak, totalOf(hop.spectrum));
+    if (hop.activity > CHANCES.sure) {
+      this.#sureHops++;
+      this.#familiarity += hop.programme > CHANCES.lingeringProgramme ? hop.familiarity() : 0;
+    }
+    const leader = hop.scores?.leader(open);
+    if (leader) this.#offer(leader, this.#margin(lastOnset), moment, false);
+  }
+
+  /** After a first stage, only what that finds plausible over a steady background is worth the second's cost. */
+  examine(examine: Examine, moment: Moment): void {
+    const { hop, now, lastOnset, threshold } = moment;
+    const plausible = (this.best?.candidate.odds ?? 0) > Math.min(threshold, 0) + MARGINS.plausible;
+    if (this.owner || this.#examined === this.last || (hop.scores && !(this.calm && plausible))) return;
+    this.#examined = this.last;
+    const candidate = examine(this);
+    // More of one sound overrules what was thought of less of it. After another onset, it may be two sounds.
+    const single = lastOnset <= this.first + 2 || lastOnset === now;
+    if (candidate) this.#offer(candidate, 0, moment, single || !hop.scores || Boolean(this.best?.candidate.contested));
+  }
+
+  /** The margin that a report needs now. The less has been heard, the surer it must be. */
+  caution(now: number): number {
+    const age = now - (this.owner ? (this.best?.onset ?? this.first) : this.first) + 1;
+    if (age < HOPS.young) return Number.POSITIVE_INFINITY;
+    return Math.min(
+      MARGINS.early * Math.max(0, 1 - age / HOPS.mature),
+      this.last < now ? MARGINS.paused : MARGINS.early,
+    );
+  }
+
+  /** Whether the best candidate has this margin to spare. Without one, this is its last chance. */
+  isDecided({ now, threshold }: Moment, margin?: number): boolean {
+    if (!this.best || this.best.candidate.ignored || this.isStirring) return false;
+    const { candidate, at } = this.best;
+    if (margin === undefined || now - at >= HOPS.stale) return candidate.odds >= threshold;
+    // A high sensitivity names more in the end, but is no reason to hurry.
+    return !candidate.contested && candidate.odds >= Math.max(threshold, -1) + margin;
+  }
+
+  /** Drops the candidate, whose index no longer holds. */
+  forget(): void {
+    this.best = undefined;
+    this.#examined = -1;
+  }
+
+  /** One sound must never give two names. */
+  #margin(lastOnset: number): number {
+    const { owner } = this;
+    if (!owner) return this.calm ? MARGINS.unexamined : 0;
+    if (!owner.named) return owner.programme ? 0 : MARGINS.withinUnknown - this.#wariness;
+    return lastOnset > owner.first + 2 ? MARGINS.second : MARGINS.secondAtOnce;
+  }
+
+  #offer(given: Candidate, margin: number, { now, lastOnset }: Moment, overrules: boolean): void {
     const { best } = this;
+    const candidate = { ...given, odds: given.odds - margin - this.#wariness };
     if (best && candidate.odds < best.candidate.odds && !overrules) return;
-    this.best = { candidate, at, onset: best?.candidate.sound === candidate.sound ? best.onset : onset };
+    this.best = { candidate, at: now, onset: best?.candidate.sound === candidate.sound ? best.onset : lastOnset };
   }
 }

@@ -2,10 +2,11 @@ import type { Handle, Heard } from "../engine/addon.ts";
 import { logistic, rowsOf } from "../engine/arrays.ts";
 import { native } from "../engine/load.ts";
 import { BANDS } from "../engine/spectrum.ts";
-import { HOP_FRAMES, LOGIT, OUTPUTS } from "../learning/hops.ts";
+import { FOREGROUND, HOP_FRAMES, LOGIT, OUTPUTS } from "../learning/hops.ts";
 import { activityOf, programmeOf, type StreamEncoder } from "../learning/stream-encoder.ts";
 import { contrastOf } from "./background.ts";
 import { Ring } from "./ring.ts";
+import { Room } from "./room.ts";
 import type { Hop, Span } from "./scores.ts";
 
 /** In frames: the most that one push may hold, the longest excerpt, and what is remembered. */
@@ -18,6 +19,7 @@ const MEAN = new Float32Array(HOP_FRAMES).fill(1 / HOP_FRAMES);
 
 /** Turns a stream of mel power into hops, and remembers its last few seconds. */
 export class HopStream {
+  readonly room = new Room();
   readonly #encoder: Handle<"encoder">;
   readonly #power = new Ring(REMEMBERED * BANDS);
   readonly #outputs = new Ring((REMEMBERED / HOP_FRAMES) * OUTPUTS);
@@ -36,6 +38,8 @@ export class HopStream {
       activity: activityOf(row),
       onset: logistic(row[LOGIT.onset]),
       programme: programmeOf(row),
+      familiarity: () => this.room.familiarity(row.subarray(0, FOREGROUND)),
+      settle: (taught: number) => this.room.hear(row.subarray(0, FOREGROUND), taught),
       spectrum: native().multiply(MEAN, this.#frames(HOP_FRAMES * this.#hops, HOP_FRAMES * ++this.#hops), BANDS),
     }));
     return { outputs, hops };
@@ -73,6 +77,7 @@ export class HopStream {
 
   dispose(): void {
     native().dispose(this.#encoder);
+    this.room.dispose();
   }
 
   #frames(first: number, end: number): Float32Array {

@@ -1,6 +1,61 @@
-export const T = {
-  ACTIVE: 0.72, STARTS: 0.8, ONSET: 0.2, PAUSE: 6, HANG: 8, LONG: 23, EARLY: 2, MATURE: 16, YOUNG: 4, HOLD: -1,
-  SECOND: 0.5, SECOND_NO_ONSET: 1.5, UNEXAMINED: 2.5, WORTH: -4, UNREST: 0.55, PASSED: 0.5, RUNS: 15, SURE: 0.93, OWNS: 0.8,
-  CHECKS: [6, 8, 11, 15, 19, 23], LEAST: 2, TALK_PAUSE: 60, LONG_TALK: 75, BGHOLD: -2, DOUBT: 0, STALE: 12, OVERRULE: 1,
-  EDGE: 0.35, EDGE_SUM: 0.2, LOOK_BACK: 16, BUSY: 0.5, CONTRAST: 1.5, NAMEFAINT: 0, WITHIN: 1, AFTER: 1, AFTERMATH: 15, UNSURE: 2, LATE: 0, LONGISH: 24,
+// The tracker's timings, in hops of 80 ms, and its margins, in log odds beside the threshold at which a sound is named.
+
+export const HOPS = {
+  /** Without activity, that end a burst; and without support, that end a track. */
+  pause: 6,
+  hangover: 7,
+  /** No sound is named when it is younger, and from `mature` on it needs no margin. */
+  young: 4,
+  mature: 16,
+  /** By then a sound is reported, with a name or without. */
+  long: 23,
+  /** The lengths at which a burst is examined, besides each time that it pauses. */
+  examined: [6, 8, 11, 15, 19, 23],
+  /** A candidate that nothing has bettered for this long is final. */
+  stale: 12,
+  /** Of near certain activity, without which a burst is only a stirring of the background. */
+  sure: 2,
+  /** That something must run in the background to be reported. */
+  running: 15,
+  /** Talk that has gone on for `longTalk` may pause for `talkPause`. */
+  longTalk: 75,
+  talkPause: 60,
+  /** After an unknown sound, in which the next is likely more of the same. */
+  aftermath: 15,
+};
+
+export const MARGINS = {
+  /** For the first hops of a sound, and for one that has paused or been followed by another. */
+  early: 2,
+  paused: 0.5,
+  /** For a second name in one burst, with an onset of its own and without. */
+  second: 0.5,
+  secondAtOnce: 1.5,
+  /** For the first stage's word alone, where the second stage can have a say. */
+  unexamined: 2.5,
+  /** For a name within an unknown sound, and in its aftermath. */
+  withinUnknown: 1,
+  aftermath: 1,
+  /** From which the first stage's leader is worth examining. */
+  plausible: -6.5,
+  /** Down to which an open sound holds, in the foreground and in the background. */
+  holdAhead: 0,
+  holdBehind: -1.5,
+};
+
+/** Thresholds on what the encoder and the room model say, from 0 to 1. */
+export const CHANCES = {
+  /** Activity that starts a burst, that keeps it going, and that is near certain. */
+  starts: 0.8,
+  goesOn: 0.72,
+  sure: 0.93,
+  onset: 0.2,
+  /** Talk or music that is there for sure, that is likely, and that may still be going on. */
+  programme: 0.7,
+  likelyProgramme: 0.5,
+  lingeringProgramme: 0.35,
+  /** Of the background, above which the second stage cannot lift a sound out of it. */
+  unrest: 0.55,
+  /** Over talk or music, an unknown sound that the room model knows this well is part of them. */
+  familiar: 0.35,
 };

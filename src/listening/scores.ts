@@ -21,8 +21,6 @@ export interface Scores {
   leader(open: number[]): Candidate | undefined;
   /** The likeliest sound for the background to be. */
   running(): Candidate | undefined;
-  /** Ends the hop. It and the hops before it, `taught` in all, held a named sound; the rest is what the room is like. */
-  settle(taught: number): void;
 }
 
 export interface Hop {
@@ -32,6 +30,10 @@ export interface Hop {
   programme: number;
   /** Mean mel power [64]. */
   spectrum: Float32Array;
+  /** How well the room model knows its foreground, from 0 to 1. */
+  familiarity(): number;
+  /** Ends the hop. It and the hops before it, `taught` in all, held a named sound; the rest is what the room is like. */
+  settle(taught: number): void;
   /** Absent for a recogniser that only judges excerpts, and while nothing is taught. */
   scores?: Scores;
 }

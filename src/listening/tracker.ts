@@ -1,8 +1,8 @@
 // The event policy: when a sound opens, holds and ends, which of two rivals wins, and what is unknown.
 // It takes scores and gives reports, and knows nothing of audio, labels or clocks. Times are in hops.
 import { Background, levelOf, type Plateau, totalOf } from "./background.ts";
-import { Burst } from "./burst.ts";
-import { T } from "./policy.ts";
+import { Burst, type Moment } from "./burst.ts";
+import { CHANCES, HOPS, MARGINS } from "./policy.ts";
 import type { Candidate, Examine, Hop, Span } from "./scores.ts";
 
 /** One sound, from its report to its end. */
@@ -29,6 +29,11 @@ interface Open extends Track {
   plateau?: Plateau;
 }
 
+/** Talk that has gone on for a while may pause for longer. */
+function hangoverOf({ programme, sudden, first, last }: Track): number {
+  return programme && (!sudden || last - first > HOPS.longTalk) ? HOPS.talkPause : HOPS.hangover;
+}
+
 export class Tracker {
   /** The log odds at which a sound is named. */
   threshold = 0;
@@ -37,12 +42,8 @@ export class Tracker {
   readonly #reports: Report[] = [];
   #open: Open[] = [];
   #burst?: Burst;
-  /** The track that accounts for the burst, once there is one. */
-  #owner?: Open;
-  #hop?: Hop;
-  #now = -1;
-  #lastOnset = -1;
-  /** Hops up to this one are accounted for. */
+  #moment?: Moment;
+  /** The last hop that is accounted for, and the last of an unknown sound. */
   #settled = -1;
   #lastUnknown = Number.NEGATIVE_INFINITY;
   /** For how many hops a taught sound, and talk or music, have been in the background. */
@@ -55,29 +56,29 @@ export class Tracker {
 
   /** The index of the last hop. */
   get now(): number {
-    return this.#now;
+    return this.#moment?.now ?? -1;
   }
 
   step(hop: Hop): Report[] {
-    const onset = hop.onset > T.ONSET && !(this.#hop && this.#hop.onset > T.ONSET);
-    const active = hop.activity > (this.#burst ? T.ACTIVE : T.STARTS);
-    this.#hop = hop;
-    this.#now++;
+    const [before, now] = [this.#moment, this.now + 1];
+    const onset = hop.onset > CHANCES.onset && !(before && before.hop.onset > CHANCES.onset);
+    const active = hop.activity > (this.#burst ? CHANCES.goesOn : CHANCES.starts);
+    const moment = { hop, now, lastOnset: onset ? now : (before?.lastOnset ?? -1), threshold: this.threshold };
+    this.#moment = moment;
     this.#background.learn(hop, active);
-    if (onset) this.#noteOnset();
-    for (const track of this.#open) if (this.#holds(track, hop, active)) track.last = this.#now;
-    this.#close((track) => this.#now - track.last >= this.#hangover(track));
-    if (active && !this.#burst) this.#startBurst(this.#now - this.#background.faintEdge(this.#now - this.#settled - 1));
-    if (this.#burst) this.#follow(this.#burst, hop, active);
-    this.#watchBackground(hop, active);
-    const named = [...this.#open, ...this.#reports.map(({ track }) => track)].filter(({ named, sudden }) => named && sudden);
-    hop.scores?.settle(Math.min(T.LONG + T.HANG, Math.max(0, ...named.map(({ first }) => this.#now - first + 1))));
+    if (onset && this.#burst) this.#interrupt(this.#burst, moment);
+    for (const track of this.#open) if (this.#holds(track, moment, active)) track.last = now;
+    this.#close((track) => now - track.last >= hangoverOf(track));
+    if (active) this.#burst ??= this.#newBurst(moment);
+    if (this.#burst) this.#follow(this.#burst, moment, active);
+    this.#watchBackground(moment, active);
+    hop.settle(this.#taughtHops(now));
     return this.#reports.splice(0);
   }
 
   /** Ends all that is open. */
   finish(): Report[] {
-    if (this.#burst) this.#settle(this.#burst);
+    if (this.#burst && this.#moment) this.#settle(this.#burst, this.#moment);
     this.#close(() => true);
     return this.#reports.splice(0);
   }
@@ -85,7 +86,7 @@ export class Tracker {
   /** After teaching, gives each sound its new index, or -1 if it is gone. */
   renumber(indexOf: (sound: number) => number): void {
     for (const track of this.#open) track.candidate &&= { ...track.candidate, sound: indexOf(track.candidate.sound) };
-    if (this.#burst) Object.assign(this.#burst, { best: undefined, examined: -1 });
+    this.#burst?.forget();
     this.#running.hops = 0;
   }
 
@@ -95,145 +96,97 @@ export class Tracker {
     );
   }
 
-  #startBurst(first: number): Burst {
-    this.#owner = undefined;
-    this.#burst = new Burst(first, this.#background);
-    return this.#burst;
+  /** How many of the last hops held a named sound. */
+  #taughtHops(now: number): number {
+    let first = now + 1;
+    for (const track of [...this.#open, ...this.#reports.map(({ track }) => track)])
+      if (track.named && track.sudden) first = Math.min(first, track.first);
+    return Math.min(now + 1 - first, HOPS.long + HOPS.hangover);
+  }
+
+  #newBurst({ hop, now }: Moment): Burst {
+    const first = this.#background.beganWith(hop) ? 0 : now - this.#background.faintEdge(now - this.#settled - 1);
+    return new Burst(first, this.#background, first - this.#lastUnknown < HOPS.aftermath ? MARGINS.aftermath : 0);
   }
 
   /** Another sound may be beginning, so what has been heard of this one may be all that there will be alone. */
-  #noteOnset(): void {
-    const burst = this.#burst;
-    this.#lastOnset = this.#now;
-    if (!burst || burst.hops < 3) return;
-    if (this.#hop?.scores) this.#examineAll(burst);
-    if (!this.#owner && burst.isFaint) this.#burst = undefined;
-    else this.#decide(burst, T.PASSED);
+  #interrupt(burst: Burst, moment: Moment): void {
+    if (burst.hops < 3) return;
+    if (burst.owner && !this.#open.includes(burst.owner as Open)) this.#settle(burst, moment);
+    else if (burst.isStirring) this.#burst = undefined;
+    else if (moment.hop.scores) {
+      burst.examine(this.#examine, moment);
+      this.#decide(burst, moment, MARGINS.paused);
+    }
   }
 
-  #holds(track: Open, hop: Hop, active: boolean): boolean {
+  #holds(track: Open, { hop, lastOnset, threshold }: Moment, active: boolean): boolean {
+    const owns = active && this.#burst?.owner === track;
+    if (owns) track.level = Math.max(track.level, levelOf(totalOf(hop.spectrum), track.background));
     if (track.plateau?.holds(hop.spectrum)) return true;
-    if (track.programme) return hop.programme > 0.35;
-    const owns = active && this.#owner === track;
+    if (track.programme) return hop.programme > CHANCES.lingeringProgramme;
     if (!track.named || !hop.scores) return owns;
-    if (owns && this.#lastOnset <= track.reported && hop.activity > T.OWNS) return true;
-    const { sound } = track.candidate as Candidate;
-    const least = Math.min(this.threshold, 0);
+    if (owns && lastOnset <= track.reported) return true;
+    const [{ sound }, least] = [track.candidate as Candidate, Math.min(threshold, 0)];
+    if (sound < 0) return false;
     return (
-      sound >= 0 &&
-      ((active && hop.scores.ahead(sound) > least + T.HOLD) || hop.scores.behind(sound) > least + T.BGHOLD)
+      (active && hop.scores.ahead(sound) > least + MARGINS.holdAhead) ||
+      hop.scores.behind(sound) > least + MARGINS.holdBehind
     );
-  }
-
-  /** Talk that has gone on for a while may pause for longer. */
-  #hangover({ programme, sudden, first, last }: Open): number {
-    return programme && (!sudden || last - first > T.LONG_TALK) ? T.TALK_PAUSE : T.HANG;
   }
 
   #close(isOver: (track: Open) => boolean): void {
     for (const track of this.#open.filter(isOver)) {
       this.#open = this.#open.filter((other) => other !== track);
       this.#reports.push({ state: "ended", track });
-      const burst = this.#burst;
-      if (!burst || this.#owner !== track) continue;
-      // What began after it is another sound, and the rest is its tail.
-      if (this.#lastOnset > track.last) {
-        const { last, best, peak } = burst;
-        Object.assign(this.#startBurst(this.#lastOnset), { last, best, peak });
-      }
     }
   }
 
-  #follow(burst: Burst, hop: Hop, active: boolean): void {
-    const now = this.#now;
-    const talking = burst.calm && hop.programme > 0.5 && !this.#open.some(({ programme }) => programme);
-    const lasting = !this.#owner && (burst.plateau.holds(hop.spectrum) || talking);
+  #follow(burst: Burst, moment: Moment, active: boolean): void {
+    const { hop, now } = moment;
+    const talking =
+      burst.calm && hop.programme > CHANCES.likelyProgramme && !this.#open.some(({ programme }) => programme);
+    const lasting = !burst.owner && (burst.plateau.holds(hop.spectrum) || talking);
     if (active || lasting) burst.last = now;
-    if (active) {
-      burst.add(hop);
-      this.#weigh(burst, hop);
-    }
-    if (hop.scores && (burst.last === now ? T.CHECKS.includes(burst.hops) : burst.last === now - 1))
-      this.#examineAll(burst);
-    if (now - burst.last >= T.PAUSE) this.#settle(burst);
-    else if (!this.#decide(burst, this.#caution(burst)) && !this.#owner && burst.last === now && burst.hops >= T.LONG) {
-      this.#examineAll(burst);
-      if (!this.#decide(burst)) this.#report(burst, false, talking);
-    }
+    if (active) burst.add(moment, this.#openSounds());
+    const due = burst.last === now ? HOPS.examined.includes(burst.hops) : burst.last === now - 1;
+    if (due && hop.scores) burst.examine(this.#examine, moment);
+    if (now - burst.last >= HOPS.pause) this.#settle(burst, moment);
+    else if (!this.#decide(burst, moment, burst.caution(now)) && burst.last === now && burst.hops >= HOPS.long)
+      this.#conclude(burst, moment, talking);
   }
 
-  /** Offers the first stage's leader. It needs more to be a second name, and where the second stage will have a say. */
-  #weigh(burst: Burst, { scores }: Hop): void {
-    const leader = scores?.leader(this.#openSounds());
-    if (!leader) return;
-    const owner = this.#owner;
-    const rivalry = !owner?.named ? 0 : this.#lastOnset > owner.first + 2 ? T.SECOND : T.SECOND_NO_ONSET;
-    const unexamined = burst.calm && !owner ? T.UNEXAMINED : 0;
-    const doubt = T.DOUBT * this.#background.unrest + this.#wariness(burst);
-    burst.offer({ ...leader, odds: leader.odds - rivalry - unexamined - doubt }, this.#now, this.#lastOnset);
+  #decide(burst: Burst, moment: Moment, margin?: number): boolean {
+    const decided =
+      burst.isDecided(moment, margin) && !this.#openSounds().includes(burst.best?.candidate.sound as number);
+    if (decided) this.#report(burst, moment, true, false);
+    return decided;
   }
 
-  /** What follows an unknown sound closely is likely more of the same. */
-  #wariness({ first }: Burst): number {
-    const within = this.#owner !== undefined && !this.#owner.named && !this.#owner.programme;
-    return within ? T.WITHIN : first - this.#lastUnknown < T.AFTERMATH ? T.AFTER : 0;
+  /** Gives the burst its answer, unless it has one, or is only the background or more of a sound that is open. */
+  #conclude(burst: Burst, moment: Moment, talking: boolean): void {
+    burst.examine(this.#examine, moment);
+    if (this.#decide(burst, moment) || burst.owner) return;
+    const covered = this.#open.some(({ named, last }) => named && last >= burst.last - 2 && last < moment.now);
+    if (talking || !(covered || burst.isStirring || burst.isFamiliar)) this.#report(burst, moment, false, talking);
   }
 
-  /** After a first stage, only what that finds plausible over a steady background is worth the second's cost. */
-  #examineAll(burst: Burst): void {
-    if (this.#owner || burst.examined === burst.last) return;
-    const scored = this.#hop?.scores !== undefined;
-    const plausible = (burst.best?.candidate.odds ?? 0) > Math.min(this.threshold, 0) + T.WORTH - T.UNEXAMINED;
-    if (scored && !(burst.calm && plausible)) return;
-    burst.examined = burst.last;
-    const found = this.#examine(burst);
-    const candidate = found && { ...found, odds: found.odds - this.#wariness(burst) - T.LATE * Number(burst.hops > T.LONGISH) };
-    const single =
-      !scored || this.#lastOnset <= burst.first + 2 || this.#lastOnset === this.#now || burst.best?.candidate.contested;
-    if (candidate)
-      burst.offer(candidate, this.#now, this.#lastOnset, T.OVERRULE ? single : burst.best?.candidate.contested);
-  }
-
-  /** The log odds to spare that a report needs now. The less has been heard, the surer it must be. */
-  #caution({ best, first, last }: Burst): number {
-    const age = this.#now - (this.#owner ? (best?.onset ?? first) : first) + 1;
-    if (age < T.YOUNG) return Number.POSITIVE_INFINITY;
-    return Math.min(T.EARLY * Math.max(0, 1 - age / T.MATURE), last < this.#now ? T.PASSED : T.EARLY);
-  }
-
-  /** Reports the best candidate if it has `spare` log odds to spare, or without that if this is its last chance. */
-  #decide(burst: Burst, spare?: number): boolean {
-    if (!burst.best || (T.NAMEFAINT === 0 && burst.isFaint && !this.#owner)) return false;
-    const { candidate, at } = burst.best;
-    if (candidate.ignored || this.#openSounds().includes(candidate.sound)) return false;
-    const waiting = spare !== undefined && this.#now - at < T.STALE;
-    if (
-      waiting
-        ? candidate.contested || candidate.odds < Math.max(this.threshold, -1) + spare
-        : candidate.odds < this.threshold
-    )
-      return false;
-    this.#report(burst, true);
-    return true;
-  }
-
-  /** The burst is over, so what is left of it gets its answer. */
-  #settle(burst: Burst): void {
-    this.#examineAll(burst);
+  #settle(burst: Burst, moment: Moment): void {
     this.#burst = undefined;
-    if (this.#owner || !burst.isFaint) this.#settled = this.#now;
-    const covered = this.#open.some(({ named, last }) => named && last >= burst.last - 2 && last < this.#now);
-    if (!this.#decide(burst) && !this.#owner && !covered && !burst.isFaint)
-      this.#report(burst, false);
-    if (this.#owner && !this.#owner.named && !this.#owner.programme && !this.#owner.candidate?.ignored) this.#lastUnknown = burst.last;
-    this.#owner = undefined;
+    this.#conclude(burst, moment, false);
+    if (!burst.owner) return;
+    if (burst.plateau.unbroken) this.#background.restart();
+    this.#settled = Math.min(moment.now, burst.last + 1);
+    const { named, programme, candidate } = burst.owner as Track;
+    if (!named && !programme && !candidate?.ignored) this.#lastUnknown = burst.last;
   }
 
-  #report(burst: Burst, named: boolean, programme = false): void {
-    const { background, last, best } = burst;
-    const within = this.#owner !== undefined || (named && !burst.calm);
+  #report(burst: Burst, { now }: Moment, named: boolean, programme: boolean): void {
+    const { background, last, best, owner } = burst;
+    // Among other sounds, a burst's beginning says little about this one's.
+    const among = owner !== undefined || (named && !burst.calm);
     const track: Open = {
-      first: within ? Math.min(last, Math.max(burst.first, best?.onset ?? 0)) : burst.first,
+      first: among ? Math.min(last, Math.max(burst.first, best?.onset ?? 0)) : burst.first,
       last,
       background,
       candidate: best?.candidate,
@@ -241,42 +194,34 @@ export class Tracker {
       level: levelOf(burst.peak, background),
       programme,
       sudden: true,
-      reported: this.#now,
-      plateau: this.#owner ? undefined : burst.plateau,
+      reported: now,
+      plateau: owner ? undefined : burst.plateau,
     };
-    const goesOn = this.#burst === burst;
+    this.#begin(track, this.#burst === burst);
+    [burst.owner, burst.best] = [track, undefined];
+  }
+
+  #begin(track: Open, goesOn: boolean): void {
     if (goesOn) this.#open.push(track);
     this.#reports.push({ state: goesOn ? "begun" : "whole", track });
-    [this.#owner, burst.best] = [track, undefined];
   }
 
   /** What runs on without an onset: a taught sound that was on from the start or crept in, and talk or music. */
-  #watchBackground(hop: Hop, active: boolean): void {
+  #watchBackground({ hop, now, threshold }: Moment, active: boolean): void {
     const candidate = hop.scores?.running();
-    const sound = candidate && !candidate.ignored && candidate.odds >= this.threshold ? candidate.sound : -1;
+    const sound = candidate && !candidate.ignored && candidate.odds >= threshold ? candidate.sound : -1;
     this.#running = { sound, hops: sound === this.#running.sound ? this.#running.hops + 1 : 1 };
-    this.#programmeHops = hop.programme > 0.7 ? this.#programmeHops + Number(!active) : 0;
-    const begin = (hops: number, named: boolean): void => {
-      const [now, background] = [this.#now, this.#background.spectrum.slice()];
-      const first = now - hops < T.LONG ? 0 : now - hops + 1;
+    this.#programmeHops = hop.programme > CHANCES.programme ? this.#programmeHops + Number(!active) : 0;
+    const found = (hops: number, named: boolean): void => {
+      const background = this.#background.spectrum.slice();
+      const span = { first: now - hops < HOPS.long ? 0 : now - hops + 1, last: now, background };
       const level = levelOf(totalOf(hop.spectrum), background);
-      const track = {
-        first,
-        last: now,
-        background,
-        candidate,
-        named,
-        level,
-        programme: !named,
-        sudden: false,
-        reported: now,
-      };
-      this.#open.push(track);
-      this.#reports.push({ state: "begun", track });
+      const kind = { named, programme: !named, sudden: false, candidate: named ? candidate : undefined };
+      this.#begin({ ...span, ...kind, level, reported: now }, true);
     };
-    if (sound >= 0 && this.#running.hops >= T.RUNS && !this.#openSounds().includes(sound))
-      begin(this.#running.hops, true);
-    const explained = this.#open.some(({ programme, plateau }) => programme || plateau?.unbroken);
-    if (this.#programmeHops >= T.RUNS && !explained && !this.#burst) begin(this.#programmeHops, false);
+    if (sound >= 0 && this.#running.hops >= HOPS.running && !this.#openSounds().includes(sound))
+      found(this.#running.hops, true);
+    const explained = this.#burst || this.#open.some(({ programme, plateau }) => programme || plateau?.unbroken);
+    if (this.#programmeHops >= HOPS.running && !explained) found(this.#programmeHops, false);
   }
 }

@@ -4,6 +4,7 @@ import type { Epoch } from "../engine/addon.ts";
 import { logit } from "../engine/arrays.ts";
 import { release } from "../engine/load.ts";
 import type { Watching } from "../engine/training.ts";
+import type { Room } from "../listening/room.ts";
 import type { Candidate, Scores } from "../listening/scores.ts";
 
 export interface Example {
@@ -68,7 +69,7 @@ export interface Scorer {
 export interface Recogniser {
   recognise(excerpt: Excerpt): Verdict;
   /** A recogniser without one is only asked about whole sounds. */
-  scorer?(): Scorer;
+  scorer?(room: Room): Scorer;
   review?: Review;
   /** The learning curves, for recognisers that train in epochs with a validation set. */
   curves?: Epoch[];

@@ -86,7 +86,7 @@ export class Listener {
     stream.onPower = this.#onPower;
     let started = performance.now();
     for (const { outputs, hops } of stream.push(samples)) {
-      this.#catchUp();
+      this.#catchUp(stream);
       const scores = this.#scorer?.push(outputs);
       // All are decided before any is handed on, as the model may change while the reader is at work.
       const heard = hops.flatMap((hop, index) => {
@@ -103,7 +103,7 @@ export class Listener {
   *finish(): Generator<Hearing> {
     const stream = this.#stream;
     if (!stream) return;
-    this.#catchUp();
+    this.#catchUp(stream);
     yield* this.#tracker.finish().map((report) => this.#hear(stream, report, stream.now));
     this.#offset = this.now;
     this.dispose();
@@ -121,12 +121,12 @@ export class Listener {
     [this.#stream, this.#scorer, this.#learned] = [undefined, undefined, { labels: [] }];
   }
 
-  #catchUp(): void {
+  #catchUp(stream: AudioStream): void {
     const [before, learned] = [this.#learned, this.#ear.knowledge.learned];
     this.#tracker.threshold = logit(1 - this.#ear.sensitivity);
     if (learned === before) return;
     this.#scorer?.dispose();
-    this.#scorer = learned.recogniser?.scorer?.();
+    this.#scorer = learned.recogniser?.scorer?.(stream.room);
     this.#learned = learned;
     this.#tracker.renumber((sound) => learned.labels.indexOf(before.labels[sound]));
   }

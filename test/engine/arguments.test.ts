@@ -95,11 +95,24 @@ function validCalls(descriptor) {
     bands: 64,
     maps: 3,
     layers: [
-      { kind: "convolution", maps: 8, size: { frames: 8, bands: 64 }, stride: { frames: 8, bands: 1 }, causal: true, residual: false, dilation: 1 },
+      {
+        kind: "convolution",
+        maps: 8,
+        size: { frames: 8, bands: 64 },
+        stride: { frames: 8, bands: 1 },
+        causal: true,
+        residual: false,
+        dilation: 1,
+      },
       { kind: "recurrence" },
     ],
   };
-  const dense = (frames, inputs, maps) => ({ frames, bands: 1, maps: inputs, layers: [{ kind: "convolution", maps, size: one }] });
+  const dense = (frames, inputs, maps) => ({
+    frames,
+    bands: 1,
+    maps: inputs,
+    layers: [{ kind: "convolution", maps, size: one }],
+  });
   const packed = (of) => addon.networkPack(addon.newNetwork(of, 0));
   const readout = dense(2, 4, 4);
   const stream = { network: causal, weights: packed(causal), tapped: [1], readout, readoutWeights: packed(readout) };
@@ -128,13 +141,34 @@ function validCalls(descriptor) {
     picture: () => [heard],
     degrade: () => [heard.power, randomConditions(new Random(0), floats(640), 10)],
     renderNotes: () => [floats(91), 20000, 0],
-    mixScene: () => [{ hops: 2, tracks: [{ ...DRY, power: floats(640), at: 3, decibels: 0 }], response: floats(64), hiss: -50, compression: 0.5, seed: 0 }],
+    mixScene: () => [
+      {
+        hops: 2,
+        tracks: [{ ...DRY, power: floats(640), at: 3, decibels: 0 }],
+        response: floats(64),
+        hiss: -50,
+        compression: 0.5,
+        seed: 0,
+      },
+    ],
     newStreamEncoder: () => [stream],
     encoderFork: () => [addon.newStreamEncoder(stream)],
     encoderPush: () => [addon.newStreamEncoder(stream), heard.power],
     encodeClip: () => [addon.newStreamEncoder(stream), heard.power],
     encodeClips: () => [addon.newStreamEncoder(stream), [heard.power]],
-    newScorer: () => [{ first: 0, size: 2, activity: 2, onset: 3, kept: 0.9, neighbours: 1, whitening: floats(4), prototypes: floats(6), bank: addon.newNetwork(dense(1, 2, 3), 0) }],
+    newScorer: () => [
+      {
+        first: 0,
+        size: 2,
+        activity: 2,
+        onset: 3,
+        kept: 0.9,
+        neighbours: 1,
+        whitening: floats(4),
+        prototypes: floats(6),
+        bank: addon.newNetwork(dense(1, 2, 3), 0),
+      },
+    ],
     scorerPush: () => [addon.newScorer(...calls.newScorer()), floats(8), 4],
     newRoom: () => [4],
     roomHear: () => [addon.newRoom(4), floats(4), 2],

@@ -28,7 +28,10 @@ function recordings() {
   const folder = scratch();
   for (let source = 0; source < 18; source++) {
     for (let take = 0; take < 3; take++)
-      writeWav(join(folder, "sounds", `thing-${"abcdefghijklmnopqr"[source]}-${take}.wav`), renderTake(source, take, 0.1));
+      writeWav(
+        join(folder, "sounds", `thing-${"abcdefghijklmnopqr"[source]}-${take}.wav`),
+        renderTake(source, take, 0.1),
+      );
   }
   return folder;
 }
@@ -76,7 +79,8 @@ test("one command trains a small model; stopped in any stage and resumed on othe
   const losses = { "excerpt encoder": [], "streaming encoder": [] };
   const onProgress = ({ stage, error }) => losses[stage]?.push(error);
   const whole = await makeModel(recipe, { ...given, work: scratch(), threads: 2, onProgress });
-  for (const each of Object.values(losses)) assert.ok(mean(each.slice(-10)) < mean(each.slice(0, 10)) - 0.2, each.join());
+  for (const each of Object.values(losses))
+    assert.ok(mean(each.slice(-10)) < mean(each.slice(0, 10)) - 0.2, each.join());
 
   const work = scratch();
   for (const stopIn of Object.keys(losses)) {
@@ -84,7 +88,11 @@ test("one command trains a small model; stopped in any stage and resumed on othe
     const onProgress = ({ stage, done }) => stage === stopIn && done === 25 && stop.abort("stopped");
     const stopped = makeModel(recipe, { ...given, work, threads: 1, signal: stop.signal, onProgress });
     assert.is(await stopped.catch((reason) => reason), "stopped");
-    await rejects(makeModel({ ...recipe, seed: 2 }, { ...given, work, threads: 2 }), "invalid-argument", /other settings/);
+    await rejects(
+      makeModel({ ...recipe, seed: 2 }, { ...given, work, threads: 2 }),
+      "invalid-argument",
+      /other settings/,
+    );
   }
   assert.ok(whole.equals(await makeModel(recipe, { ...given, work, threads: 2 })));
   native().setMemoryBudget(budget);

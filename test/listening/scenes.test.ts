@@ -1,11 +1,14 @@
 // Gates on procedural scenes, which fail when the encoder or the tracker is damaged. They say nothing about accuracy.
+import { join } from "node:path";
 import fc from "fast-check";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
+import { audioFilesIn } from "../../src/audio/folders.ts";
 import { concat, quantile } from "../../src/engine/arrays.ts";
+import { readRecording } from "../../src/factory/corpus/recordings.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
 import { trimmed } from "../../src/synth/mixing.ts";
-import { audio, near, taught } from "../support/helpers.ts";
+import { audio, DATA, near, taught, withData } from "../support/helpers.ts";
 import { atRms, babble, eventsIn, mixed, noise, RATE, silence, soundsIn } from "../support/scenes.ts";
 
 const test = suite("scenes");
@@ -15,7 +18,9 @@ const play = (name, take, rms) => atRms(trimmed(everydaySound(name, 10 + take)),
 const inTurn = (names, rms) => names.map((name, index) => [4 + 4 * index, play(name, index, rms)]);
 const named = (sounds) => sounds.filter(({ label }) => label !== null);
 const hitsOf = (sounds, names, delay = 0) =>
-  names.filter((name, index) => sounds.some(({ label, start }) => label === name && Math.abs(start - 4 - 4 * index - delay) < 0.6));
+  names.filter((name, index) =>
+    sounds.some(({ label, start }) => label === name && Math.abs(start - 4 - 4 * index - delay) < 0.6),
+  );
 
 test.before(async (context) => {
   context.ear = await taught(NAMES);
@@ -24,9 +29,17 @@ test.after(({ ear }) => ear.close());
 
 test("sounds over a motor are named once each, half of them within 0.7 s, with their levels", async ({ ear }) => {
   const sounds = await soundsIn(ear, mixed(noise(66), ...inTurn(PLAYED, 0.006)));
-  assert.equal(sounds.map(({ label }) => label), PLAYED);
+  assert.equal(
+    sounds.map(({ label }) => label),
+    PLAYED,
+  );
   for (const [index, { start }] of sounds.entries()) near(start, 4 + 4 * index, 0.1);
-  assert.ok(quantile(sounds.map(({ start, reported }) => reported - start), 0.5) <= 0.7);
+  assert.ok(
+    quantile(
+      sounds.map(({ start, reported }) => reported - start),
+      0.5,
+    ) <= 0.7,
+  );
   const [louder] = await soundsIn(ear, mixed(noise(66), ...inTurn(["doorbell"], 0.06)));
   near(louder.level - sounds[0].level, 20, 1.5);
 });
@@ -38,19 +51,34 @@ test("sounds are named over babble, which alone gets no name", async ({ ear }) =
 });
 
 test("two sounds that overlap are both named", async ({ ear }) => {
-  const [first, second] = [["doorbell", "whistle", "doorbell", "whistle", "doorbell"], ["knock", "keys", "bark", "knock", "keys"]];
+  const [first, second] = [
+    ["doorbell", "whistle", "doorbell", "whistle", "doorbell"],
+    ["knock", "keys", "bark", "knock", "keys"],
+  ];
   const later = inTurn(second, 0.01).map(([at, samples]) => [at + 0.5, samples]);
   const sounds = named(await soundsIn(ear, mixed(noise(26), ...inTurn(first, 0.01), ...later)));
-  assert.ok(hitsOf(sounds, first).length + hitsOf(sounds, second, 0.5).length >= 9 && sounds.length <= 10, JSON.stringify(sounds));
+  assert.ok(
+    hitsOf(sounds, first).length + hitsOf(sounds, second, 0.5).length >= 9 && sounds.length <= 10,
+    JSON.stringify(sounds),
+  );
 });
 
 test("a taught machine is one ongoing sound for as long as it runs, also from the start, and a knock is heard over it", async () => {
   const [ear, machine] = [await taught(["knock"]), noise(132, 0.01, 7)];
   const piece = (from, seconds) => machine.subarray(from * RATE, (from + seconds) * RATE);
-  await ear.teach("pump", [0, 3, 6, 9].map((from) => audio(mixed(noise(5), [1, piece(from, 3)]))));
+  await ear.teach(
+    "pump",
+    [0, 3, 6, 9].map((from) => audio(mixed(noise(5), [1, piece(from, 3)]))),
+  );
   for (const start of [0, 5]) {
-    const sounds = await soundsIn(ear, mixed(noise(start + 125), [start, piece(12, 120)], [60, play("knock", 0, 0.04)]));
-    assert.equal(named(sounds).map(({ label }) => label), ["pump", "knock"]);
+    const sounds = await soundsIn(
+      ear,
+      mixed(noise(start + 125), [start, piece(12, 120)], [60, play("knock", 0, 0.04)]),
+    );
+    assert.equal(
+      named(sounds).map(({ label }) => label),
+      ["pump", "knock"],
+    );
     near(sounds[0].start, start, 0.2);
     near(sounds[0].end, start + 120, 1.5);
   }
@@ -58,14 +86,23 @@ test("a taught machine is one ongoing sound for as long as it runs, also from th
   await ear.close();
 });
 
-test("takes recorded over babble are cut out of it, and the babble is not learned with them", async () => {
-  const ear = await taught([]);
-  const recording = mixed(babble(20, 0.004), ...inTurn(Array(4).fill("doorbell"), 0.02));
-  assert.is((await ear.teach("doorbell", audio(recording), { split: true })).taught[0].added, 4);
-  assert.is((await ear.classify(audio(concat([silence(0.3), play("doorbell", 9, 0.1)])))).label, "doorbell");
-  assert.equal(named(await soundsIn(ear, babble(40, 0.004))), []);
-  await ear.close();
-});
+withData(test)(
+  "takes recorded while someone talks are cut out, and the talk is neither learned nor many sounds",
+  async () => {
+    const ear = await taught([]);
+    const talk = atRms(await readRecording(audioFilesIn(join(DATA, "talk"))[0]), 0.004).subarray(0, 45 * RATE);
+    const recording = mixed(
+      talk.slice(0, 24 * RATE),
+      ...inTurn(Array(4).fill("doorbell"), 0.015).map(([at, take]) => [at + 3, take]),
+    );
+    assert.is((await ear.teach("doorbell", audio(recording), { split: true })).taught[0].added, 4);
+    assert.is((await ear.classify(audio(concat([silence(0.3), play("doorbell", 9, 0.1)])))).label, "doorbell");
+    const sounds = await soundsIn(ear, talk);
+    assert.equal(named(sounds), []);
+    assert.ok(sounds.length <= 3 && sounds.some(({ start, end }) => end - start > 40), JSON.stringify(sounds));
+    await ear.close();
+  },
+);
 
 test("any chunking gives the same events", async ({ ear }) => {
   const samples = mixed(noise(18), ...inTurn(["knock", "siren", "keys"], 0.006), [8.5, play("bark", 0, 0.01)]);

@@ -9,7 +9,17 @@ const QUIET = { hops: 20 };
 const [NEVER, SOUNDS] = [-20, [0, 1, 2]];
 
 /** `ahead` and `behind` give the log odds of sounds by their index. `besides` is what is left once another is open. */
-function hopsOf({ hops, ahead, behind = {}, besides = ahead, onset = Boolean(ahead), power, programme = 0, contested }) {
+function hopsOf({
+  hops,
+  ahead,
+  behind = {},
+  besides = ahead,
+  onset = Boolean(ahead),
+  power,
+  programme = 0,
+  familiarity = 0,
+  contested,
+}) {
   const best = (odds, open = []) =>
     SOUNDS.filter((sound) => !open.includes(sound))
       .map((sound) => ({ sound, odds: odds?.[sound] ?? NEVER, contested }))
@@ -18,13 +28,14 @@ function hopsOf({ hops, ahead, behind = {}, besides = ahead, onset = Boolean(ahe
     activity: ahead ? 0.99 : 0.01,
     onset: Number(onset && hop < 2),
     programme,
+    familiarity: () => familiarity,
+    settle: () => {},
     spectrum: new Float32Array(64).fill(power ?? (ahead ? 100 / (1 + 30 * (hop % 3)) : 1)),
     scores: {
       ahead: (sound) => ahead?.[sound] ?? NEVER,
       behind: (sound) => behind[sound] ?? NEVER,
       leader: (open) => best(open.length > 0 ? besides : ahead, open),
       running: () => best(behind),
-      settle: () => {},
     },
   }));
 }
@@ -39,7 +50,10 @@ function run(script, { examine, threshold = 0 } = {}) {
 }
 
 const nameOf = ({ named, candidate, programme }) => (named ? candidate.sound : programme ? "programme" : "unknown");
-const namesIn = (...args) => run(...args).filter(({ state }) => state !== "ended").map(nameOf);
+const namesIn = (...args) =>
+  run(...args)
+    .filter(({ state }) => state !== "ended")
+    .map(nameOf);
 
 test("a clear sound is reported within half a second, and ends where it ends", () => {
   const [begun, ended, ...more] = run([QUIET, { hops: 30, ahead: [6] }, QUIET]);
@@ -67,8 +81,23 @@ test("between twins, the second stage decides when all has been heard", () => {
 
 test("a sound that the encoder takes for background stays open for an hour, and others are named over it", () => {
   const running = { behind: [3], power: 100 };
-  const reports = run([QUIET, { hops: 20, ahead: [6], power: 100 }, { hops: 22500, ...running }, { hops: 8, ...running, ahead: { 1: 6 } }, { hops: 22500, ...running }, QUIET]);
-  assert.equal(reports.map((report) => [report.state, nameOf(report)]), [["begun", 0], ["begun", 1], ["ended", 1], ["ended", 0]]);
+  const reports = run([
+    QUIET,
+    { hops: 20, ahead: [6], power: 100 },
+    { hops: 22500, ...running },
+    { hops: 8, ...running, ahead: { 1: 6 } },
+    { hops: 22500, ...running },
+    QUIET,
+  ]);
+  assert.equal(
+    reports.map((report) => [report.state, nameOf(report)]),
+    [
+      ["begun", 0],
+      ["begun", 1],
+      ["ended", 1],
+      ["ended", 0],
+    ],
+  );
   assert.is(reports[3].last, 45047);
 });
 
@@ -79,8 +108,17 @@ test("a taught sound that is on from the start is found, from the start", () => 
 
 test("talk is one unknown sound through its pauses, and what stands out over it is another", () => {
   const talk = { hops: 100, programme: 0.95 };
-  const script = [QUIET, { hops: 18, ahead: [], programme: 0.95 }, talk, { hops: 25 }, talk, { hops: 8, ahead: [], programme: 0.95 }, talk];
+  const script = [
+    QUIET,
+    { hops: 18, ahead: [], programme: 0.95 },
+    talk,
+    { hops: 25 },
+    talk,
+    { hops: 8, ahead: [], programme: 0.95 },
+    talk,
+  ];
   assert.equal(namesIn(script), ["programme", "unknown"]);
+  assert.equal(namesIn(script.map((stretch) => ({ ...stretch, familiarity: 0.8 }))), ["programme"]);
 });
 
 const odds = fc.array(fc.integer({ min: -8, max: 8 }), { maxLength: 3 });

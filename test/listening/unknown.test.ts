@@ -31,7 +31,11 @@ test("a pause of 0.5 s stays inside a sound, and one of 0.8 s divides two", asyn
 });
 
 test("a siren is reported once as ongoing within 2 s, and closed when it stops", async () => {
-  const siren = render([{ duration: 15.6, level: 0.05, tone: 1, pitch: 900, vibratoRate: 2.5, vibratoDepth: 0.3 }], 15.7, 0);
+  const siren = render(
+    [{ duration: 15.6, level: 0.05, tone: 1, pitch: 900, vibratoRate: 2.5, vibratoDepth: 0.3 }],
+    15.7,
+    0,
+  );
   const [sound, ...more] = await found(mixed(noise(22), [2, siren]));
   assert.equal(more, []);
   assert.ok(sound.ongoing && sound.reported - 2 <= 2);
@@ -39,9 +43,23 @@ test("a siren is reported once as ongoing within 2 s, and closed when it stops",
 });
 
 test("a motor that starts is one ongoing sound, and sounds are found over it and after it", async () => {
-  const samples = mixed(noise(20, 0.0005), [3, noise(9, 0.003, 5)], [6, knock(0.2)], [8, knock(0.2)], [13.5, knock(0.02)]);
+  const samples = mixed(
+    noise(20, 0.0005),
+    [3, noise(9, 0.003, 5)],
+    [6, knock(0.2)],
+    [8, knock(0.2)],
+    [13.5, knock(0.02)],
+  );
   const sounds = await found(samples);
-  assert.equal(sounds.map(({ start, ongoing }) => [Math.round(2 * start) / 2, ongoing]), [[3, true], [6, undefined], [8, undefined], [13.5, undefined]]);
+  assert.equal(
+    sounds.map(({ start, ongoing }) => [Math.round(2 * start) / 2, ongoing]),
+    [
+      [3, true],
+      [6, undefined],
+      [8, undefined],
+      [13.5, undefined],
+    ],
+  );
   near(sounds[0].end, 12, 0.2);
 });
 
@@ -50,7 +68,10 @@ test("a long tone is one sound each time, even if the noise dips under it, and i
   const pure = Float32Array.from({ length: 3 * RATE }, (_, n) => 0.3 * Math.sin(0.3 * n));
   const spliced = concat([noise(2), pure, noise(2), pure, noise(2), pure, noise(2)]);
   for (const samples of [spliced, mixed(noise(17), [2, tone], [7, tone], [12, tone])])
-    assert.equal((await found(samples)).map(({ start }) => Math.round(start)), [2, 7, 12]);
+    assert.equal(
+      (await found(samples)).map(({ start }) => Math.round(start)),
+      [2, 7, 12],
+    );
 });
 
 test("a recording that begins with its sound, or is nothing else, still gives one report", async () => {
@@ -72,7 +93,11 @@ test("after samples that are not finite, huge, clipped or denormal, a sound is f
   const [clean] = await late();
   for (const level of [Number.NaN, Number.POSITIVE_INFINITY, 3e38, 6e4, 1, 1e-42]) {
     const sounds = await late(square(level));
-    assert.equal(sounds.map(({ start }) => start.toFixed(1)), ["15.0"], `${level}`);
+    assert.equal(
+      sounds.map(({ start }) => start.toFixed(1)),
+      ["15.0"],
+      `${level}`,
+    );
     near(sounds[0].level, clean.level, 1);
   }
 });

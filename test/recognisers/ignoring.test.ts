@@ -14,7 +14,11 @@ test("however often a taught sound is ignored, it is still named, and the user i
   assert.match(advice[0], 'holds "doorbell", which is still named');
   const later = Array.from({ length: 8 }, (_, take) => inNoise("doorbell", 40 + take));
   assert.equal(await labelsOf(ear, later), Array(8).fill("doorbell"));
-  for (const { samples } of later) assert.equal((await soundsIn(ear, samples)).map(({ label }) => label), ["doorbell"]);
+  for (const { samples } of later)
+    assert.equal(
+      (await soundsIn(ear, samples)).map(({ label }) => label),
+      ["doorbell"],
+    );
 });
 
 test("a knock inside a noise recording is left out of it, and its other sounds are ignored", async () => {
@@ -23,7 +27,13 @@ test("a knock inside a noise recording is left out of it, and its other sounds a
   const { advice } = await ear.ignore(audio(mixed(noise(20), at(4, "knock"), at(7, "keys"))));
   assert.equal(advice.length, 1);
   assert.match(advice[0], 'holds "knock"');
-  assert.equal(await labelsOf(ear, [40, 41, 42, 43, 44].map((take) => inNoise("knock", take))), Array(5).fill("knock"));
+  assert.equal(
+    await labelsOf(
+      ear,
+      [40, 41, 42, 43, 44].map((take) => inNoise("knock", take)),
+    ),
+    Array(5).fill("knock"),
+  );
   assert.ok((await ear.classify(inNoise("keys", 40))).ignored);
 });
 
@@ -32,7 +42,13 @@ test("ignored examples work while nothing else is taught, whatever the model", a
     const ear = await taught([], { model });
     await ear.ignore(takes("keys", 2));
     const { samples } = scene([everydaySound("keys", 9), everydaySound("whistle", 9)], 15);
-    assert.equal((await soundsIn(ear, samples)).map(({ best, ignored }) => [best, ignored]), [[null, true], [null, undefined]]);
+    assert.equal(
+      (await soundsIn(ear, samples)).map(({ best, ignored }) => [best, ignored]),
+      [
+        [null, true],
+        [null, undefined],
+      ],
+    );
   }
 });
 

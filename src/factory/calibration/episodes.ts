@@ -1,6 +1,7 @@
 // Teaches held-out sounds, plays these and others, and notes each question that the recogniser asks about odds.
 import { createHash } from "node:crypto";
 import { excerptIn } from "../../audio/clip.ts";
+import type { Scene } from "../../engine/addon.ts";
 import { rowsOf } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import type { Random } from "../../engine/random.ts";
@@ -34,7 +35,25 @@ interface Truth {
 }
 
 const [CLIPS, SCENES] = [60, 24];
+const SETTLING = 4;
 const NO_SAMPLES = new Float32Array(0);
+
+/** For hops `first` to `last` of a scene. `indices` gives the taught sound that each take is of. */
+function truthIn(layout: Layout, scene: Scene, indices: Map<Labelled, number>, first: number, last: number): Truth {
+  const parts = rowsOf(scene.loudness, layout.hops).map((powers, track) => {
+    const { item, role } = layout.tracks[track];
+    const since = (hop: number): number => Math.max(...powers.subarray(Math.max(0, hop), last + 1));
+    return { sound: indices.get(item), bed: role === "bed", now: since(first - 3), lately: since(first - 15) };
+  });
+  const soundsOf = (chosen: typeof parts): number[] => chosen.flatMap(({ sound }) => sound ?? []);
+  const loudestOf = (chosen: typeof parts): typeof parts =>
+    chosen.filter(({ now }) => now > Math.max(...chosen.map((part) => part.now)) / 3);
+  return {
+    ahead: soundsOf(loudestOf(parts).filter(({ bed }) => !bed)),
+    behind: soundsOf(loudestOf(parts.filter(({ bed }) => bed))),
+    near: soundsOf(parts.filter(({ lately }) => lately > 0)),
+  };
+}
 
 export class Episodes {
   readonly questions: Question[] = [];
@@ -73,16 +92,16 @@ export class Episodes {
       this.#truth = { ahead: sound, behind: [], near: sound };
       recogniser.recognise(excerptIn(this.#clipOf(take, random.pick(motors), random), NO_SAMPLES));
     }
-    const backgrounds = [...machines.slice(0, 10).flatMap(({ asked }) => asked), ...random.shuffled(this.#heldOut.programmes).slice(0, 10)];
+    const backgrounds = [
+      ...machines.slice(0, 10).flatMap(({ asked }) => asked),
+      ...random.shuffled(this.#heldOut.programmes).slice(0, 10),
+    ];
     const layouts = new Layouts({ takes, backgrounds });
-    // One scorer hears all scenes, so that it comes to know their room.
-    const scorer = (recogniser.scorer as () => Scorer).call(recogniser);
-    for (let scene = 0; scene < SCENES; scene++) {
-      // Most of the time in a home, nothing happens but talk and music.
-      const layout = random.chance(0.5) ? layouts.draw(random) : layouts.programme(random);
-      this.#listen(recogniser, scorer, layout, indices);
-    }
-    scorer.dispose();
+    // Most of the time in a home, nothing happens but talk and music.
+    const scenes = Array.from({ length: SCENES }, () =>
+      random.chance(0.5) ? layouts.draw(random) : layouts.programme(random),
+    );
+    this.#listen(recogniser, scenes, indices);
     this.#truth = undefined;
     recogniser.dispose();
   }
@@ -122,41 +141,37 @@ export class Episodes {
     return native().mixScene({ hops, tracks, ...microphone, hiss: -300, seed: random.bits() }).power;
   }
 
-  #listen(recogniser: Recogniser, scorer: Scorer, layout: Layout, indices: Map<Labelled, number>): void {
-    const { power, loudness } = native().mixScene(layout);
-    const powers = rowsOf(loudness, layout.hops);
-    const setTruth = (first: number, last: number): void => {
-      const parts = layout.tracks.map(({ item, role }, i) => {
-        const since = (hop: number): number => Math.max(...powers[i].subarray(Math.max(0, hop), last + 1));
-        return { sound: indices.get(item), bed: role === "bed", now: since(first - 3), lately: since(first - 15) };
-      });
-      const soundsOf = (chosen: typeof parts): number[] => chosen.flatMap(({ sound }) => sound ?? []);
-      const loudestOf = (chosen: typeof parts): number[] =>
-        soundsOf(chosen.filter(({ now }) => now > Math.max(...chosen.map((part) => part.now)) / 3));
-      this.#truth = {
-        ahead: loudestOf(parts).filter((sound) => soundsOf(parts.filter(({ bed }) => !bed)).includes(sound)),
-        behind: loudestOf(parts.filter(({ bed }) => bed)),
-        near: soundsOf(parts.filter(({ lately }) => lately > 0)),
-      };
-    };
+  /** One stream holds all scenes, so that it comes to know their room. */
+  #listen(recogniser: Recogniser, scenes: Layout[], indices: Map<Labelled, number>): void {
     const encoders = Encoders.open(this.#encoder);
     const stream = new HopStream(encoders.stream);
+    const scorer = recogniser.scorer?.(stream.room) as Scorer;
+    let truthOf: (first: number, last: number) => Truth;
+    let start = 0;
     const tracker = new Tracker((span) => {
-      setTruth(span.first, span.last);
+      this.#truth = span.first < start + SETTLING ? undefined : truthOf(span.first, span.last);
       return candidateOf(recogniser.recognise({ ...stream.excerpt(span), samples: NO_SAMPLES }));
     });
     tracker.threshold = Number.POSITIVE_INFINITY;
-    for (const block of rowsOf(power, MOST_FRAMES * BANDS)) {
-      const { outputs, hops } = stream.push(block);
-      const scores = scorer.push(outputs);
-      for (const [index, hop] of hops.entries()) {
-        if (hop.onset > 0.5 || tracker.now < 0) this.#occasion++;
-        setTruth(tracker.now + 1, tracker.now + 1);
-        const settle = (): void => scores[index].settle(Math.min(1, this.#truth?.ahead.length ?? 0));
-        tracker.step({ ...hop, scores: { ...scores[index], settle } });
+    for (const layout of scenes) {
+      const scene = native().mixScene(layout);
+      start = tracker.now + 1;
+      truthOf = (first, last) => truthIn(layout, scene, indices, first - start, last - start);
+      for (const block of rowsOf(scene.power, MOST_FRAMES * BANDS)) {
+        const { outputs, hops } = stream.push(block);
+        const scores = scorer.push(outputs);
+        for (const [index, hop] of hops.entries()) {
+          const now = tracker.now + 1;
+          const truth = truthOf(now, now);
+          if (hop.onset > 0.5 || now === start) this.#occasion++;
+          // What is left of the scene before has no truth.
+          this.#truth = now - start < SETTLING ? undefined : truth;
+          tracker.step({ ...hop, scores: scores[index], settle: () => hop.settle(Math.min(1, truth.ahead.length)) });
+        }
       }
     }
     stream.dispose();
+    scorer.dispose();
     encoders.close();
   }
 }

@@ -103,7 +103,13 @@ export async function heldOutSources(recordings: Recordings, count: number, seed
   for (const [index, voice] of speech.slice(0, count / 4).entries()) {
     const [speed, gap, syllables] = [random.log(0.75, 1.4), random.log(0.15, 0.4), random.log(1, 6)];
     const own = times(4, () => voice.cut(1.2 * gap, random));
-    const take = (): Float32Array => inSequence(times(Math.ceil(syllables * random.factor(0.3)), () => random.pick(own)), gap, 0.2, random);
+    const take = (): Float32Array =>
+      inSequence(
+        times(Math.ceil(syllables * random.factor(0.3)), () => random.pick(own)),
+        gap,
+        0.2,
+        random,
+      );
     sounds.push(sourceOfTakes(`voice ${index}`, () => atSpeed(take(), speed * random.factor(0.08))));
   }
   const programmesOf = (kind: Kind, from: Recording[]): Labelled[] =>

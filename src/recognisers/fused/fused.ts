@@ -6,6 +6,7 @@ import { logistic } from "../../engine/arrays.ts";
 import { release } from "../../engine/load.ts";
 import { Encoders } from "../../learning/encoders.ts";
 import { foregroundOf, type Pooled } from "../../learning/stream-encoder.ts";
+import type { Room } from "../../listening/room.ts";
 import { checked, numberWithin } from "../../schema.ts";
 import {
   keyOf,
@@ -54,8 +55,8 @@ class Fused implements Recogniser {
     return other && other.confidence > Math.max(verdict.confidence, 0.5) ? other : verdict;
   }
 
-  scorer(): Scorer {
-    return new FusedScorer(this.#judging, this.#ignored);
+  scorer(room: Room): Scorer {
+    return new FusedScorer(this.#judging, this.#ignored, room);
   }
 
   dispose(): void {
@@ -84,7 +85,7 @@ class Fused implements Recogniser {
   }
 }
 
-/** `listen` lets the training command see and answer every question about odds. */
+/** With `given`, the training command sees and answers every question about odds. */
 export async function learnFusedWith(lesson: Lesson, teaching: Teaching, given?: Odds): Promise<Recogniser> {
   const { encoder, shrinkage, ...checks } = checked(Settings, teaching.settings ?? {}, "the fused model's settings");
   const encoders = Encoders.open(encoder);

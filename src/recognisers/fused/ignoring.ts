@@ -1,4 +1,5 @@
 // Ignored examples move the boundary between themselves and the taught sounds, and never outvote the takes.
+import { setImmediate } from "node:timers/promises";
 import { excerptOf } from "../../audio/clip.ts";
 import { release } from "../../engine/load.ts";
 import { mapConcurrently } from "../../engine/training.ts";
@@ -51,6 +52,7 @@ export async function learnIgnored(examples: Example[], judging: Judging, studyi
   const { cache, encoders, threads, signal } = studying;
   const { model } = judging;
   const kept = await mapConcurrently(examples, threads, async (example) => {
+    await setImmediate(); // listening goes on, also when all is cached
     signal?.throwIfAborted();
     const { id } = example;
     const { parts, background } = await cache.remember(`fused-ignored-${id}`, `${MODEL_VERSION} ${encoders.id}`, () =>

@@ -1,4 +1,5 @@
 // Builds the default recogniser's model from studied examples. This part is quick, so it is redone on every change.
+import { setImmediate } from "node:timers/promises";
 import { concat, dot, meanRow, normalise, transposed } from "../../engine/arrays.ts";
 import { mapConcurrently } from "../../engine/training.ts";
 import type { Bank } from "../../learning/bank.ts";
@@ -128,6 +129,7 @@ export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, 
       busy: 2 * studied.filter(({ busy }) => busy).length >= studied.length,
     });
     reviewer.add(examples, studied, inFirst, inSecond);
+    await setImmediate(); // listening goes on, also when all is cached
   }
   const means = (stage: "first" | "second" | "running"): Float32Array[] =>
     sounds.flatMap((sound) => sound[stage]?.mean ?? []);
@@ -136,6 +138,6 @@ export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, 
     first: spaceOf(first.metric.whitening(shrinkage === 1 ? 1 : K.sh1), means("first")),
     second: spaceOf(second.metric.whitening(shrinkage), means("second")),
     running: spaceOf(running.metric.whitening(K.shb), means("running")),
-    review: reviewer.finish(),
+    review: await reviewer.finish(),
   };
 }

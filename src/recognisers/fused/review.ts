@@ -1,4 +1,5 @@
 // Leaves each example out in turn. The learned metrics have seen them all and would flatter them, so they are not used.
+import { setImmediate } from "node:timers/promises";
 import { argMax, concat, dot, logistic, normalise, transposed } from "../../engine/arrays.ts";
 import { native, release } from "../../engine/load.ts";
 import type { Encoders } from "../../learning/encoders.ts";
@@ -72,11 +73,13 @@ export class Reviewer {
     }
   }
 
-  finish(): Review {
+  async finish(): Promise<Review> {
     const sounds = this.#sounds;
     const columns = transposed(concat(sounds.map(({ point }) => point)), sounds[0]?.point.length ?? 1);
     const confusion = new Map<string, number>();
-    const examples = this.#examples.map(({ id, sound, point, own, confidence }) => {
+    const examples: Review["examples"] = [];
+    for (const { id, sound, point, own, confidence } of this.#examples) {
+      if (examples.length % 100 === 99) await setImmediate();
       const others = native().multiply(point, columns, sounds.length);
       others[sound] = Number.NEGATIVE_INFINITY;
       const rival = argMax(others);
@@ -85,8 +88,8 @@ export class Reviewer {
       const share = logistic(lead / CLOSE_CALL) / (sounds[sound].examples + sounds[rival].examples);
       confusion.set(pair, (confusion.get(pair) ?? 0) + share);
       release(others, point);
-      return { id, sound, closest: lead > 0 ? rival : sound, confidence };
-    });
+      examples.push({ id, sound, closest: lead > 0 ? rival : sound, confidence });
+    }
     const confusable = [...confusion]
       .filter(([, share]) => share >= CONFUSED_SHARE)
       .map(([pair]) => pair.split(",").map(Number) as [number, number]);

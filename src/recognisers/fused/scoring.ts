@@ -4,6 +4,7 @@ import { concat, rowsOf } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import { type Bank, NEIGHBOURS } from "../../learning/bank.ts";
 import { BACKGROUND, FOREGROUND, LOGIT, OUTPUTS } from "../../learning/hops.ts";
+import type { Room } from "../../listening/room.ts";
 import type { Candidate, Scores } from "../../listening/scores.ts";
 import type { Scorer } from "../recogniser.ts";
 import { type Case, firstTerms, type Standing } from "./confidence.ts";
@@ -11,7 +12,8 @@ import { type Ignored, isIgnored } from "./ignoring.ts";
 import { hasTwin, J, type Judging } from "./judge.ts";
 import { countOf, kinshipIn, type Space } from "./space.ts";
 
-export const S = { kept: 0.78, bkept: 0.92, partial: 1, adapt: 0, floor: -4, q: 0.8, step: 0.03 };
+/** The share of each pool that lasts from one hop to the next. */
+export const KEPT = { foreground: 0.78, background: 0.92 };
 /** A row of scores: see native/encoder/scorer.h. */
 const [ACTIVITY, CROWDING, COSINES] = [0, 1, 2];
 
@@ -74,23 +76,24 @@ export class FusedScorer implements Scorer {
   readonly #background: Head;
   /** The sounds that can run on. */
   readonly #lasting: number[];
-  readonly #room = native().newRoom(FOREGROUND);
+  readonly #room: Room;
   readonly #kinships = new Map<number, Float32Array>();
   readonly #twins = new Map<number, boolean>();
 
-  constructor(judging: Judging, ignored: Ignored) {
+  constructor(judging: Judging, ignored: Ignored, room: Room) {
     const { model, encoders } = judging;
     const { foregroundBank, backgroundBank } = encoders.stream;
     const { activity, onset } = LOGIT;
     this.#judging = judging;
+    this.#room = room;
     this.#foreground = new Head(
-      { first: 0, size: FOREGROUND, kept: S.kept, activity, onset },
+      { first: 0, size: FOREGROUND, kept: KEPT.foreground, activity, onset },
       model.first,
       ignored.first,
       foregroundBank,
     );
     this.#background = new Head(
-      { first: FOREGROUND, size: BACKGROUND, kept: S.bkept },
+      { first: FOREGROUND, size: BACKGROUND, kept: KEPT.background },
       model.running,
       ignored.running,
       backgroundBank,
@@ -105,7 +108,6 @@ export class FusedScorer implements Scorer {
       ahead: (sound) => this.#odds("stream", row, row[COSINES + sound], this.#judging.model.sounds[sound].first, sound),
       behind: (sound) => this.#behind(behind[hop], sound),
       leader: (open) => this.#leader(row, open),
-      settle: (taught) => native().roomHear(this.#room, outputs.subarray(hop * OUTPUTS, hop * OUTPUTS + FOREGROUND), taught),
       running: () => behind[hop] && this.#running(behind[hop]),
     }));
   }
@@ -113,7 +115,6 @@ export class FusedScorer implements Scorer {
   dispose(): void {
     this.#foreground.dispose();
     this.#background.dispose();
-    native().dispose(this.#room);
   }
 
   #odds(which: Case, row: Float32Array, cosine: number, standing: Standing, sound: number, familiarity = 0): number {
@@ -145,7 +146,14 @@ export class FusedScorer implements Scorer {
     }
     const ignored = this.#foreground.ignoredIn(row);
     if (sound < 0) return open.length === 0 && isIgnored(ignored) ? { sound, odds: 0, ignored: true } : undefined;
-    const odds = this.#odds("stream", row, best, model.sounds[sound].first, sound, native().roomFamiliarity(this.#room, row.subarray(-FOREGROUND)));
+    const odds = this.#odds(
+      "stream",
+      row,
+      best,
+      model.sounds[sound].first,
+      sound,
+      this.#room.familiarity(row.subarray(-FOREGROUND)),
+    );
     if (!this.#twins.has(sound)) this.#twins.set(sound, hasTwin(model, sound));
     return {
       sound,

@@ -3,9 +3,18 @@
 /** Frames in a hop: kHopFrames in native/audio/normaliser.h. */
 export const HOP_FRAMES = 8;
 
-/** A hop's output is an embedding of the sounds in the foreground, one of what runs on behind them, and four logits. */
+/**
+ * A hop's output is an embedding of the sounds in the foreground, one of what runs on behind them, and five logits.
+ * Together they fill whole vectors on every instruction set.
+ */
 export const FOREGROUND = 256;
-export const BACKGROUND = 108;
-export const OUTPUTS: number = FOREGROUND + BACKGROUND + 4;
-/** Where the logits lie: a sound is in the foreground; one has just begun; someone talks; music plays. */
-export const LOGIT = { activity: OUTPUTS - 4, onset: OUTPUTS - 3, talk: OUTPUTS - 2, music: OUTPUTS - 1 };
+export const BACKGROUND = 107;
+export const OUTPUTS: number = FOREGROUND + BACKGROUND + 5;
+/** The logits: a sound is in the foreground; one has just begun; talk goes on; music does; the foreground is speech. */
+export const LOGIT = {
+  activity: OUTPUTS - 5,
+  onset: OUTPUTS - 4,
+  talk: OUTPUTS - 3,
+  music: OUTPUTS - 2,
+  speech: OUTPUTS - 1,
+};

@@ -29,6 +29,7 @@ export class Burst implements Span {
   #sureHops = 0;
   /** Summed over the sure hops. */
   #familiarity = 0;
+  #speech = 0;
 
   /** `wariness` is taken off the log odds of every candidate. */
   constructor(first: number, { spectrum, unrest }: Background, wariness: number) {
@@ -54,13 +55,18 @@ export class Burst implements Span {
     return this.#familiarity > CHANCES.familiar * this.#sureHops;
   }
 
+  get isSpeech(): boolean {
+    return this.#speech > MARGINS.speech * this.#sureHops;
+  }
+
   /** Takes an active hop, and its leader besides the `open` sounds. */
   add(moment: Moment, open: number[]): void {
     const { hop, lastOnset } = moment;
     this.peak = Math.max(this.peak, totalOf(hop.spectrum));
     if (hop.activity > CHANCES.sure) {
       this.#sureHops++;
-      this.#familiarity += hop.programme > CHANCES.lingeringProgramme ? hop.familiarity() : 0;
+      this.#speech += hop.speech;
+      this.#familiarity += hop.familiarity();
     }
     const leader = hop.scores?.leader(open);
     if (leader) this.#offer(leader, this.#margin(lastOnset), moment, false);

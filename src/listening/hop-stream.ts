@@ -38,6 +38,7 @@ export class HopStream {
       activity: activityOf(row),
       onset: logistic(row[LOGIT.onset]),
       programme: programmeOf(row),
+      speech: row[LOGIT.speech],
       familiarity: () => this.room.familiarity(row.subarray(0, FOREGROUND)),
       settle: (taught: number) => this.room.hear(row.subarray(0, FOREGROUND), taught),
       spectrum: native().multiply(MEAN, this.#frames(HOP_FRAMES * this.#hops, HOP_FRAMES * ++this.#hops), BANDS),

@@ -18,7 +18,7 @@ export const HOPS = {
   /** That something must run in the background to be reported. */
   running: 15,
   /** Talk that has gone on for `longTalk` may pause for `talkPause`. */
-  longTalk: 75,
+  longTalk: 35,
   talkPause: 60,
   /** After an unknown sound, in which the next is likely more of the same. */
   aftermath: 15,
@@ -38,6 +38,8 @@ export const MARGINS = {
   aftermath: 1,
   /** From which the first stage's leader is worth examining. */
   plausible: -6.5,
+  /** Beside even odds, from which a burst is speech. */
+  speech: 3,
   /** Down to which an open sound holds, in the foreground and in the background. */
   holdAhead: 0,
   holdBehind: -1.5,

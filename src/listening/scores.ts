@@ -28,6 +28,8 @@ export interface Hop {
   activity: number;
   onset: number;
   programme: number;
+  /** The log odds that the foreground is speech. */
+  speech: number;
   /** Mean mel power [64]. */
   spectrum: Float32Array;
   /** How well the room model knows its foreground, from 0 to 1. */

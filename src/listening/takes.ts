@@ -12,7 +12,13 @@ export class TakeCutter {
   push(samples: Float32Array): Float32Array[] {
     const takes: Float32Array[] = [];
     for (const { hops } of this.#stream.push(samples)) {
-      for (const hop of hops) takes.push(...this.#cut(this.#tracker.step(hop)));
+      for (const hop of hops) {
+        // The room model must not get used to the takes, or the later ones would pass for part of the TV.
+        const reports = this.#tracker.step({ ...hop, settle: () => {} });
+        const taken = reports.find(({ track }) => !track.programme)?.track;
+        hop.settle(taken ? this.#tracker.now - taken.first + 1 : 0);
+        takes.push(...this.#cut(reports));
+      }
     }
     return takes;
   }

@@ -96,6 +96,10 @@ export class Tracker {
     );
   }
 
+  #isProgrammeOn(): boolean {
+    return this.#open.some(({ programme }) => programme);
+  }
+
   /** How many of the last hops held a named sound. */
   #taughtHops(now: number): number {
     let first = now + 1;
@@ -123,8 +127,11 @@ export class Tracker {
   #holds(track: Open, { hop, lastOnset, threshold }: Moment, active: boolean): boolean {
     const owns = active && this.#burst?.owner === track;
     if (owns) track.level = Math.max(track.level, levelOf(totalOf(hop.spectrum), track.background));
+    // Talk and music begin like any sound, and only show what they are as they go on.
+    if (!track.named && hop.programme > CHANCES.likelyProgramme && !this.#isProgrammeOn()) track.programme = true;
     if (track.plateau?.holds(hop.spectrum)) return true;
-    if (track.programme) return hop.programme > CHANCES.lingeringProgramme;
+    if (track.programme)
+      return owns || hop.programme > CHANCES.lingeringProgramme || (active && this.#burst?.isSpeech === true);
     if (!track.named || !hop.scores) return owns;
     if (owns && lastOnset <= track.reported) return true;
     const [{ sound }, least] = [track.candidate as Candidate, Math.min(threshold, 0)];
@@ -144,8 +151,7 @@ export class Tracker {
 
   #follow(burst: Burst, moment: Moment, active: boolean): void {
     const { hop, now } = moment;
-    const talking =
-      burst.calm && hop.programme > CHANCES.likelyProgramme && !this.#open.some(({ programme }) => programme);
+    const talking = burst.calm && hop.programme > CHANCES.likelyProgramme && !this.#isProgrammeOn();
     const lasting = !burst.owner && (burst.plateau.holds(hop.spectrum) || talking);
     if (active || lasting) burst.last = now;
     if (active) burst.add(moment, this.#openSounds());
@@ -168,7 +174,11 @@ export class Tracker {
     burst.examine(this.#examine, moment);
     if (this.#decide(burst, moment) || burst.owner) return;
     const covered = this.#open.some(({ named, last }) => named && last >= burst.last - 2 && last < moment.now);
-    if (talking || !(covered || burst.isStirring || burst.isFamiliar)) this.#report(burst, moment, false, talking);
+    const programme = this.#isProgrammeOn() || moment.hop.programme > CHANCES.lingeringProgramme;
+    const usual = (burst.isFamiliar && programme) || (burst.isSpeech && this.#isProgrammeOn());
+    // A word is a sound like any other, but speech that goes on is talk.
+    const talk = talking || (burst.isSpeech && burst.hops >= HOPS.long && !this.#isProgrammeOn());
+    if (talk || !(covered || usual || burst.isStirring)) this.#report(burst, moment, false, talk);
   }
 
   #settle(burst: Burst, moment: Moment): void {

@@ -53,6 +53,12 @@ export class Memory {
     if (entry.unknown) this.#groups = undefined;
   }
 
+  /** Keeps a sound that turned out to be talk or music out of the groups. */
+  dismiss(id: number): void {
+    const entry = this.#entries.get(id);
+    if (entry?.unknown) [entry.unknown, this.#groups] = [false, undefined];
+  }
+
   /** Newest first. */
   recent(): HeardSound[] {
     return [...this.#entries.values()]

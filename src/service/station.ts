@@ -151,6 +151,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
       this.#ongoing.delete(key);
       // It was reported before all of it had been heard.
       if (event.end - event.start < LONGEST_KEPT) this.memory.complete(id, event.end, this.#wavOf(hearing));
+      if (hearing.programme) this.memory.dismiss(id);
       this.emit("event", event);
     } else if (!this.#isMuted(event)) {
       if (event.best !== null) this.#latencies.splice(0, this.#latencies.push(this.#listener.blockMs) - TIMED);

@@ -105,7 +105,7 @@ withData(test)(
 );
 
 test("any chunking gives the same events", async ({ ear }) => {
-  const samples = mixed(noise(18), ...inTurn(["knock", "siren", "keys"], 0.006), [8.5, play("bark", 0, 0.01)]);
+  const samples = mixed(noise(18), ...inTurn(["knock", "keys", "siren"], 0.006), [8.5, play("bark", 0, 0.01)]);
   const expected = await eventsIn(ear, samples, samples.length);
   assert.ok(expected.length >= 5);
   const property = fc.asyncProperty(fc.integer({ min: 100, max: 40000 }), async (chunk) =>

@@ -17,6 +17,7 @@ function hopsOf({
   onset = Boolean(ahead),
   power,
   programme = 0,
+  speech = -9,
   familiarity = 0,
   contested,
 }) {
@@ -28,6 +29,7 @@ function hopsOf({
     activity: ahead ? 0.99 : 0.01,
     onset: Number(onset && hop < 2),
     programme,
+    speech,
     familiarity: () => familiarity,
     settle: () => {},
     spectrum: new Float32Array(64).fill(power ?? (ahead ? 100 / (1 + 30 * (hop % 3)) : 1)),
@@ -121,6 +123,12 @@ test("talk is one unknown sound through its pauses, and what stands out over it 
   assert.equal(namesIn(script.map((stretch) => ({ ...stretch, familiarity: 0.8 }))), ["programme"]);
 });
 
+test("a word is a sound of its own, but sentences with silence between them are one talk", () => {
+  const spoken = (hops) => [{ hops, ahead: [], speech: 9 }, { hops: 14 }];
+  assert.equal(namesIn([QUIET, ...spoken(8), ...spoken(8)]), ["unknown", "unknown"]);
+  assert.equal(namesIn([QUIET, ...spoken(50), ...spoken(8), ...spoken(30)]), ["programme"]);
+});
+
 const odds = fc.array(fc.integer({ min: -8, max: 8 }), { maxLength: 3 });
 const scripts = fc.array(
   fc.record(
@@ -131,6 +139,7 @@ const scripts = fc.array(
       behind: odds,
       onset: fc.boolean(),
       contested: fc.boolean(),
+      speech: fc.constantFrom(-9, 9),
       power: fc.constantFrom(0, 1, 100, 1e6),
       programme: fc.constantFrom(0, 0.6, 1),
     },

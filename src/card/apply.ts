@@ -16,6 +16,8 @@ const SERVICE_FILE = "etc/pinna/card.conf";
 const TOKEN_FILE = "etc/pinna/token";
 const WIFI_FILE = "etc/NetworkManager/system-connections/pinna.nmconnection";
 const KEYS_FILE = "etc/ssh/pinna_keys";
+const RADIO_FILE = "var/lib/NetworkManager/NetworkManager.state";
+const MOUNTS_FILE = "etc/fstab";
 /** What is to be copied to the card. */
 const OUTBOX = "run/pinna-card";
 const PRIVATE = [TOKEN_FILE, WIFI_FILE, `${OUTBOX}/${STATUS_FILE}`];
@@ -44,6 +46,26 @@ function networkFiles(board: CardSettings["board"]): Files {
     "etc/ssh/sshd_config.d/pinna-card.conf":
       keys && `Match Group sudo\n  AuthorizedKeysFile .ssh/authorized_keys .ssh/authorized_keys2 /${KEYS_FILE}\n`,
   };
+}
+
+/** A file of the system with one change, or nothing if there is no such file. */
+function edited(root: string, name: string, edit: (text: string) => string): Files {
+  return existsSync(join(root, name))
+    ? { [name]: Buffer.from(edit(readFileSync(join(root, name), "latin1")), "latin1") }
+    : {};
+}
+
+/** Raspberry Pi OS keeps the radio off until it is told a country, and a connection alone does not switch it on. */
+function withRadioOn(state: string): string {
+  return state.replace(/^WirelessEnabled=false$/m, "WirelessEnabled=true");
+}
+
+/** FAT has no permissions but those of its mount, and the card holds the token and passwords. */
+function withPrivateCard(fstab: string): string {
+  return fstab.replace(
+    /^([ \t]*[^#\s]\S*[ \t]+\/boot\/firmware[ \t]+(?:vfat|auto)[ \t]+)(\S+)/m,
+    (line, start, options) => (/(^|,)[uf]mask=\d*77(,|$)/.test(options) ? line : `${start}${options},fmask=0077`),
+  );
 }
 
 /** The service may not read the card, so it gets copies of the files there that its settings name. */
@@ -131,7 +153,7 @@ export async function applyCard(card: string, root: string): Promise<string | un
     const settings = parseCard(text, SETTINGS_FILE);
     const files = { ...networkFiles(settings.board), ...serviceFiles(card, root, settings) };
     requireWhole(text, root);
-    await settle(root, files);
+    await settle(root, { ...files, ...(settings.board.wifi && edited(root, RADIO_FILE, withRadioOn)) });
     const overlay = files[`${OUTBOX}/${OVERLAY_FILE}`];
     if (overlay && overlay !== readText(join(card, OVERLAY_FILE)))
       advice += " Restart once more for the new microphone.";
@@ -139,6 +161,9 @@ export async function applyCard(card: string, root: string): Promise<string | un
     fault = messageOf(error);
     advice = `${SETTINGS_FILE} was NOT used, and the earlier settings stand: ${fault}`;
   }
-  await settle(root, { [`${OUTBOX}/${STATUS_FILE}`]: `${advice}\n\n${accessLines(root)}\n` });
+  await settle(root, {
+    ...edited(root, MOUNTS_FILE, withPrivateCard),
+    [`${OUTBOX}/${STATUS_FILE}`]: `${advice}\n\n${accessLines(root)}\n`,
+  });
   return fault;
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import { codeOf } from "../errors.ts";
+import { handOver } from "./files.ts";
 
 /** A CRC-32 of what follows. */
 const CHECK_BYTES = 4;
@@ -32,8 +33,9 @@ export class ModelCache {
     check.writeUInt32LE(crc32(body));
     try {
       // Not flushed, so this takes less time than handing it to another thread would.
-      mkdirSync(this.#folder, { recursive: true });
+      if (mkdirSync(this.#folder, { recursive: true })) handOver(this.#folder);
       writeFileSync(`${path}.${process.pid}.tmp`, Buffer.concat([check, body]));
+      handOver(`${path}.${process.pid}.tmp`);
       renameSync(`${path}.${process.pid}.tmp`, path);
     } catch {
       // On a full or read-only disk, Pinna goes on with the model in memory.

@@ -1,4 +1,5 @@
 // Writes that survive a power cut, and the lock that keeps writers apart.
+import { lchownSync, statSync } from "node:fs";
 import { type FileHandle, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -16,6 +17,13 @@ export function isFull(error: unknown): boolean {
   return codeOf(error) === "ENOSPC" || codeOf(error) === "EDQUOT";
 }
 
+/** What root makes in another user's folder becomes that user's, who could not replace it otherwise. */
+export function handOver(path: string): void {
+  if (process.geteuid?.() !== 0) return;
+  const { uid, gid } = statSync(dirname(path));
+  if (uid !== 0) lchownSync(path, uid, gid);
+}
+
 async function flushFolder(path: string): Promise<void> {
   // Windows, where `pinna card` runs too, cannot flush a folder.
   if (process.platform === "win32") return;
@@ -26,8 +34,10 @@ async function flushFolder(path: string): Promise<void> {
 export async function makeFolder(path: string, mode?: number): Promise<void> {
   const first = await mkdir(path, { recursive: true, mode });
   if (first === undefined) return;
-  for (let made = resolve(path); made.length >= resolve(first).length; made = dirname(made))
-    await flushFolder(dirname(made));
+  const folders: string[] = [];
+  for (let made = resolve(path); made.length >= resolve(first).length; made = dirname(made)) folders.unshift(made);
+  for (const made of folders) handOver(made);
+  for (const made of folders.reverse()) await flushFolder(dirname(made));
 }
 
 /** Readers see the old file or the new one. The new one is on the disk when this returns. */
@@ -35,6 +45,7 @@ export async function replaceFile(path: string, data: Parameters<typeof writeFil
   const draft = `${path}.${process.pid}-${drafts++}.tmp`;
   try {
     await writeFile(draft, data, { flush: true, mode });
+    handOver(draft);
     await rename(draft, path);
   } catch (error) {
     await rm(draft, { force: true });
@@ -54,6 +65,7 @@ export async function moveAll(moves: [string, string][]): Promise<void> {
 /** Takes the lock for as long as the returned file stays open, or gives nothing if another process holds it. */
 export async function holdLock(path: string): Promise<FileHandle | undefined> {
   const file = await open(path, "a");
+  handOver(path);
   if (native().tryLock(file.fd)) return file;
   await file.close();
   return undefined;

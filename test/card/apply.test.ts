@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { suite } from "uvu";
@@ -38,6 +38,22 @@ test("a blank file gives each board a token of its own, which it keeps", async (
   assert.is(await one.boot(blankSettings()), status);
   assert.is(statSync(join(one.root, "etc/pinna/card.conf")).ino, written);
   assert.not.match(await other.boot(blankSettings()), token);
+});
+
+test("a network switches the radio on, and the card is mounted for root alone even if its file has a mistake", async () => {
+  const { root, read, boot } = board();
+  const state = "var/lib/NetworkManager/NetworkManager.state";
+  const fstab = (options) =>
+    `# /dev/old /boot/firmware vfat defaults\nPARTUUID=0-01  /boot/firmware  vfat  ${options}  0  2\nPARTUUID=0-02 / ext4 defaults 0 1\n`;
+  cpSync(folderOf({ [state]: "[main]\nWirelessEnabled=false\n", "etc/fstab": fstab("defaults") }), root, {
+    recursive: true,
+  });
+  await boot("port = none");
+  assert.is(read("etc/fstab"), fstab("defaults,fmask=0077"));
+  await boot(blankSettings());
+  assert.is(read(state), "[main]\nWirelessEnabled=false\n");
+  await boot("wifi = Home");
+  assert.equal([read(state), read("etc/fstab")], ["[main]\nWirelessEnabled=true\n", fstab("defaults,fmask=0077")]);
 });
 
 test("the file is read as Notepad and TextEdit save it, and emptying a key takes it back", async () => {

@@ -27,7 +27,8 @@ const systemChecksum = () =>
 const pi = {};
 
 async function powerOn(online = false) {
-  const append = `${sh("cat cmdline.txt", cwd)} console=ttyAMA0 mem=512M systemd.set_credential_binary=tmpfiles.extra:${btoa(USB_NETWORK)}`;
+  // QEMU's Pi restarts as soon as its watchdog is armed.
+  const append = `${sh("cat cmdline.txt", cwd)} console=ttyAMA0 mem=512M systemd.watchdog_sec=0 systemd.set_credential_binary=tmpfiles.extra:${btoa(USB_NETWORK)}`;
   const system = [
     "-kernel",
     sh("ls vmlinuz*", cwd),

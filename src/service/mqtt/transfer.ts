@@ -5,6 +5,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS } from "../../limits.ts";
 import { clipId } from "../../store/clip-id.ts";
+import { handOver } from "../../store/files.ts";
 import { ID } from "../../store/manifest.ts";
 import { readIntact } from "../../store/recordings.ts";
 import type { Broker } from "./broker.ts";
@@ -96,7 +97,7 @@ export class Transfer {
   #receive(id: string, wav: Buffer): void {
     this.#stopAwaiting(id);
     try {
-      mkdirSync(this.#folder, { recursive: true });
+      if (mkdirSync(this.#folder, { recursive: true })) handOver(this.#folder);
       writeFileSync(join(this.#folder, id), wav);
       this.#arrived.add(id);
     } catch (error) {

@@ -60,6 +60,7 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   define(exports, "tryLock", tryLock);
   exportFeatures(exports);
   exportCodec(exports);
+  exportDirection(exports);
   exportScorer(exports);
   exportMtrnn(exports);
   exportRbm(exports);

@@ -7,6 +7,7 @@ namespace pinna::binding {
 
 void exportFeatures(Napi::Object exports);
 void exportCodec(Napi::Object exports);
+void exportDirection(Napi::Object exports);
 void exportScorer(Napi::Object exports);
 void exportMtrnn(Napi::Object exports);
 void exportRbm(Napi::Object exports);

@@ -6,8 +6,13 @@
 namespace pinna::binding {
 namespace {
 
+std::shared_ptr<MicrophoneArray> arrayIn(const Call& call, size_t index) {
+  const Value array = call(index, "the array");
+  return array.given() ? share<MicrophoneArray>(array) : nullptr;
+}
+
 Napi::Value newFileDecoder(const Call& call) {
-  return newHandle<FileDecoder>(call.env, call(0, "the descriptor").integer(0, INT32_MAX));
+  return newHandle<FileDecoder>(call.env, call(0, "the descriptor").integer(0, INT32_MAX), arrayIn(call, 1));
 }
 
 Napi::Value fileRead(const Call& call) { return toJs(call.env, lease<FileDecoder>(call(0, "the decoder"))->read()); }
@@ -22,7 +27,7 @@ Napi::Value fileSummary(const Call& call) {
                            {"cutShort", Napi::Boolean::New(call.env, decoder->cutShort())}});
 }
 
-Napi::Value newStreamDecoder(const Call& call) { return newHandle<StreamDecoder>(call.env); }
+Napi::Value newStreamDecoder(const Call& call) { return newHandle<StreamDecoder>(call.env, arrayIn(call, 0)); }
 
 Napi::Value streamPush(const Call& call) {
   const auto decoder = lease<StreamDecoder>(call(0, "the decoder"));
@@ -51,7 +56,7 @@ Napi::Value streamClipped(const Call& call) {
 
 Napi::Value newConverter(const Call& call) {
   return newHandle<Converter>(call.env, call(0, "the rate").integer(Converter::kLowestRate, Converter::kHighestRate),
-                              call(1, "the channels").integer(1, Converter::kMostChannels));
+                              call(1, "the channels").integer(1, Converter::kMostChannels), arrayIn(call, 2));
 }
 
 Napi::Value convert(const Call& call) {

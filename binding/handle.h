@@ -41,6 +41,12 @@ const T& peek(const Value& value) {
   return *static_cast<const T*>(objectOf<T>(value).get());
 }
 
+/// For an object that other objects keep, and that no job works on.
+template <class T>
+std::shared_ptr<T> share(const Value& value) {
+  return std::static_pointer_cast<T>(objectOf<T>(value));
+}
+
 template <class T>
 Lease<T> lease(const Value& value) {
   const std::shared_ptr<void>& object = objectOf<T>(value);

@@ -26,7 +26,14 @@ const TREES = [
   },
   {
     root: "native",
-    floors: [["core"], ["kernels"], ["metric", "rbm"], ["audio", "convnet", "mtrnn"], ["codec", "encoder", "synth"]],
+    floors: [
+      ["core"],
+      ["kernels"],
+      ["metric", "rbm"],
+      ["audio", "convnet", "mtrnn"],
+      ["direction"],
+      ["codec", "encoder", "synth"],
+    ],
     imports: (_path, text) => [...text.matchAll(/#include "([^"]+)"/g)].map(([, target]) => join("native", target)),
   },
 ];

@@ -1,9 +1,11 @@
 import { availableParallelism } from "node:os";
+import { arrayOf } from "./audio/array.ts";
 import { excerptOf, readClip, readLoudest } from "./audio/clip.ts";
 import type { Reading } from "./audio/file.ts";
 import { labelledFiles } from "./audio/folders.ts";
 import { type AudioInput, decode } from "./audio/input.ts";
 import { type Board, chooseBoard } from "./board/board.ts";
+import { isStream, microphoneFor } from "./board/microphones.ts";
 import { native, release } from "./engine/load.ts";
 import type { Watching } from "./engine/training.ts";
 import { PinnaError } from "./errors.ts";
@@ -43,7 +45,7 @@ export interface TeachOptions extends Watching {
 export interface ListenOptions {
   /** By default, the microphone. */
   input?: AudioInput;
-  /** The microphone's ALSA name. */
+  /** The microphone's ALSA name or profile, or a stream's URL. With `input`, the profile that describes its channels. */
   device?: string;
   /** Aborting ends the iteration without an error. */
   signal?: AbortSignal;
@@ -138,7 +140,9 @@ export class Pinna {
     const { signal: given } = onlyKeys(options, ["input", "device", "signal"], "listen");
     const closed = this.#closing.signal;
     const signal = given ? AbortSignal.any([given, closed]) : closed;
-    for await (const event of this.#events({ ...options, signal })) {
+    const { input } = options;
+    const source = typeof input === "string" && isStream(input) ? { device: input } : options;
+    for await (const event of this.#events({ ...source, signal })) {
       if (closed.aborted) return;
       yield event;
     }
@@ -146,13 +150,15 @@ export class Pinna {
 
   async *#events({ input, device, signal }: ListenOptions): AsyncGenerator<ListenEvent> {
     const listener = new Listener(this, input === undefined);
+    const array = input !== undefined && device ? arrayOf(microphoneFor(device)) : undefined;
+    listener.array = array;
     const following = this.knowledge.follow();
     signal?.addEventListener("abort", following.stop);
     try {
       await this.knowledge.refresh({ signal });
       if (input === undefined)
         return yield* (await import("./runtime/live.ts")).liveEvents(listener, { device, signal });
-      for await (const block of decode(input, this.#reading({ signal }))) {
+      for await (const block of decode(input, { ...this.#reading({ signal }), array })) {
         for (const { event } of listener.push(block)) yield event;
         release(block);
       }
@@ -163,6 +169,7 @@ export class Pinna {
       signal?.removeEventListener("abort", following.stop);
       following.stop();
       listener.dispose();
+      if (array) native().dispose(array);
     }
   }
 

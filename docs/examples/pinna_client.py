@@ -46,8 +46,13 @@ class Pinna:
             time.sleep(RETRY_SECONDS)
 
     def sounds(self) -> Iterator[dict[str, Any]]:
-        """One event per sound. Its label is None if the sound is unknown."""
+        """One event per sound. Its label is None if the sound is unknown. With an array it may have a "direction"."""
         return (event for event in self.events() if event["type"] == "sound")
+
+    def ongoing(self) -> list[dict[str, Any]]:
+        """The sounds that are on now, each with its newest "direction" in degrees if that can be told."""
+        with self._open("/api/status") as response:
+            return json.load(response)["ongoing"]
 
     def mute(self, seconds: float) -> None:
         """Call this before the robot's own speaker plays."""

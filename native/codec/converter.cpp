@@ -1,5 +1,7 @@
 #include "codec/converter.h"
 
+#include <numeric>
+
 #include "audio/spectrum.h"
 #include "core/angles.h"
 #include "core/error.h"
@@ -7,74 +9,99 @@
 namespace pinna {
 namespace {
 
-constexpr float kDcCornerHz = 10, kPolaritySeconds = 0.5F;
-constexpr int kResamplerQuality = 5;
+constexpr float kDcCornerHz = 10;
+/// Direction needs only the phases, which a shorter filter keeps as well.
+constexpr int kQuality = 5, kArrayQuality = 1;
 constexpr float kLoudest = 0x1p33F;  // some float files hold 32-bit integers' range, and overshoot it
 
 float finite(float sample) { return std::abs(sample) <= kLoudest ? sample : 0; }
 
-}  // namespace
-
-Converter::Converter(int rate, int channels) : rate_(rate) {
-  if (rate < kLowestRate || rate > kHighestRate || channels < 1 || channels > kMostChannels) {
-    throw Error("bad-audio", "has " + std::to_string(channels) + " channels at " + std::to_string(rate) +
-                                 " Hz; Pinna takes up to 64 channels at 1,000 to 768,000 Hz");
+std::vector<int> microphonesOf(int rate, int channels, const MicrophoneArray* array) {
+  const std::string has = "has " + std::to_string(channels) + (channels == 1 ? " channel" : " channels");
+  if (rate < Converter::kLowestRate || rate > Converter::kHighestRate || channels < 1 ||
+      channels > Converter::kMostChannels) {
+    throw Error("bad-audio",
+                has + " at " + std::to_string(rate) + " Hz; Pinna takes up to 64 channels at 1,000 to 768,000 Hz");
   }
-  channels_.resize(channels);
-  if (rate == kRate) return;
-  resampler_.reset(speex_resampler_init(1, rate, kRate, kResamplerQuality, nullptr));
-  if (!resampler_) throw std::bad_alloc();
-  speex_resampler_skip_zeros(resampler_.get());
+  if (array != nullptr && array->channels() != static_cast<size_t>(channels))
+    throw Error("bad-audio", has + ", but the microphone's profile describes " + std::to_string(array->channels()));
+  if (array != nullptr) return array->microphones();
+  std::vector<int> all(channels);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
 }
 
-// A channel that is wired the wrong way round would cancel the others, so it is turned over.
-float Converter::mix(const float* frame) {
-  const float follow = kTurn * kDcCornerHz / static_cast<float>(rate_),
-              recent = 1 / (kPolaritySeconds * static_cast<float>(rate_));
-  float sum = 0;
-  for (size_t index = 0; index < channels_.size(); index++) {
-    Channel& channel = channels_[index];
-    const float sample = finite(frame[index]) - channel.offset;
-    channel.offset += follow * sample;
-    if (index > 0) {
-      channel.power += recent * (sample * sample - channel.power);
-      channel.mixPower += recent * (sum * sum - channel.mixPower);
-      channel.correlation += recent * (sum * sample - channel.correlation);
-      if (channel.sign * channel.correlation < -0.5F * std::sqrt(channel.power) * std::sqrt(channel.mixPower))
-        channel.sign *= -1;
-    }
-    sum += channel.sign * sample;
+}  // namespace
+
+Resampler::Resampler(int rate, size_t channels, int quality) : rate_(rate), channels_(channels) {
+  if (rate == kRate) return;
+  state_.reset(speex_resampler_init(static_cast<spx_uint32_t>(channels), rate, kRate, quality, nullptr));
+  if (!state_) throw std::bad_alloc();
+  speex_resampler_skip_zeros(state_.get());
+}
+
+void Resampler::process(ConstFloats frames, std::vector<float>& out) {
+  if (!state_ || frames.size == 0) {
+    out.insert(out.end(), frames.begin(), frames.end());
+    return;
   }
-  return sum / static_cast<float>(channels_.size());
+  const size_t before = out.size();
+  auto taken = static_cast<spx_uint32_t>(frames.size / channels_);
+  auto made = static_cast<spx_uint32_t>(uint64_t{taken} * kRate / rate_ + 32);
+  out.resize(before + made * channels_);
+  speex_resampler_process_interleaved_float(state_.get(), frames.data, &taken, out.data() + before, &made);
+  out.resize(before + made * channels_);
+}
+
+void Resampler::flush(std::vector<float>& out) {
+  if (state_) process(std::vector<float>(speex_resampler_get_input_latency(state_.get()) * channels_), out);
+}
+
+Converter::Converter(int rate, int channels, std::shared_ptr<MicrophoneArray> array)
+    : rate_(rate),
+      channels_(channels),
+      array_(std::move(array)),
+      microphones_(microphonesOf(rate, channels, array_.get())),
+      resampler_(rate, 1, kQuality) {
+  if (microphones_.size() == 1) return;
+  selector_.emplace(rate, microphones_.size());
+  if (!array_) return;
+  arrayResampler_.emplace(rate, microphones_.size(), kArrayQuality);
+  array_->restart();
 }
 
 void Converter::process(ConstFloats frames, std::vector<float>& out) {
   if (frames.size == 0) return;
-  for (size_t index = 0; index < channels_.size() && !started_; index++)
-    channels_[index].offset = finite(frames[index]);
-  started_ = true;
-  mono_.resize(frames.size / channels_.size());
-  for (size_t i = 0; i < mono_.size(); i++) mono_[i] = mix(frames.row(i, channels_.size()));
-  resample(out);
+  const size_t count = microphones_.size(), length = frames.size / channels_;
+  for (size_t index = offsets_.size(); index < count; index++) offsets_.push_back(finite(frames[microphones_[index]]));
+  const float follow = kTurn * kDcCornerHz / static_cast<float>(rate_);
+  centred_.resize(length * count);
+  for (size_t index = 0; index < count; index++) {
+    const float* from = frames.data + microphones_[index];
+    float offset = offsets_[index];
+    for (size_t frame = 0; frame < length; frame++) {
+      const float sample = finite(from[frame * channels_]) - offset;
+      offset += follow * sample;
+      centred_[frame * count + index] = sample;
+    }
+    offsets_[index] = offset;
+  }
+  if (!selector_) return resampler_.process(centred_, out);
+  scratch_.clear();
+  selector_->process(centred_, scratch_);
+  resampler_.process(scratch_, out);
+  if (!arrayResampler_) return;
+  scratch_.clear();
+  arrayResampler_->process(centred_, scratch_);
+  array_->push(scratch_, selector_->chosen());
 }
 
 void Converter::flush(std::vector<float>& out) {
-  if (!resampler_ || !started_) return;
-  mono_.assign(speex_resampler_get_input_latency(resampler_.get()), 0);
-  resample(out);
-}
-
-void Converter::resample(std::vector<float>& out) {
-  if (!resampler_) {
-    out.insert(out.end(), mono_.begin(), mono_.end());
-    return;
-  }
-  const size_t before = out.size();
-  auto taken = static_cast<spx_uint32_t>(mono_.size());
-  auto made = static_cast<spx_uint32_t>(uint64_t{taken} * kRate / rate_ + 32);
-  out.resize(before + made);
-  speex_resampler_process_float(resampler_.get(), 0, mono_.data(), &taken, out.data() + before, &made);
-  out.resize(before + made);
+  if (offsets_.empty()) return;
+  scratch_.clear();
+  if (selector_) selector_->flush(scratch_);
+  resampler_.process(scratch_, out);
+  resampler_.flush(out);
 }
 
 }  // namespace pinna

@@ -4,41 +4,53 @@
 #include <speex/speex_resampler.h>
 
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "core/span.h"
+#include "codec/selector.h"
+#include "direction/array.h"
 
 namespace pinna {
+
+/// Interleaved frames from any rate to 16 kHz, without delay.
+class Resampler {
+ public:
+  Resampler(int rate, size_t channels, int quality);
+
+  /// Both append to `out`.
+  void process(ConstFloats frames, std::vector<float>& out);
+  void flush(std::vector<float>& out);
+
+ private:
+  int rate_;
+  size_t channels_;
+  std::unique_ptr<SpeexResamplerState, void (*)(SpeexResamplerState*)> state_{nullptr, speex_resampler_destroy};
+};
 
 /// The output does not depend on how the input is chunked.
 class Converter {
  public:
   static constexpr int kLowestRate = 1000, kHighestRate = 768000, kMostChannels = 64;
 
-  Converter(int rate, int channels);
+  /// With an `array`, only its microphones are heard, and it is given all of them from its time 0 on.
+  Converter(int rate, int channels, std::shared_ptr<MicrophoneArray> array = nullptr);
 
-  size_t channels() const { return channels_.size(); }
+  size_t channels() const { return channels_; }
   /// Appends to `out`. `frames` is interleaved, and whole.
   void process(ConstFloats frames, std::vector<float>& out);
-  /// Appends what the resampler still holds, at the end of the input.
+  /// Appends what is still held, at the end of the input.
   void flush(std::vector<float>& out);
 
  private:
-  struct Channel {
-    float offset = 0;  // its DC
-    // Running means, against the mix of the channels before it.
-    float power = 0, mixPower = 0, correlation = 0;
-    float sign = 1;
-  };
-
-  float mix(const float* frame);
-  void resample(std::vector<float>& out);
-
   int rate_;
-  std::vector<Channel> channels_;
-  bool started_ = false;
-  std::vector<float> mono_;
-  std::unique_ptr<SpeexResamplerState, void (*)(SpeexResamplerState*)> resampler_{nullptr, speex_resampler_destroy};
+  size_t channels_;
+  std::shared_ptr<MicrophoneArray> array_;
+  std::vector<int> microphones_;
+  std::vector<float> offsets_;  // each microphone's DC, once there is a sample
+  std::optional<Selector> selector_;
+  Resampler resampler_;
+  std::optional<Resampler> arrayResampler_;
+  std::vector<float> centred_, scratch_;
 };
 
 }  // namespace pinna

@@ -10,9 +10,10 @@
 namespace pinna {
 
 // libsndfile closes a descriptor that it fails to open, whoever owns it, so it gets a duplicate.
-FileDecoder::FileDecoder(int descriptor) : file_(sf_open_fd(dup(descriptor), SFM_READ, &info_, SF_TRUE), sf_close) {
+FileDecoder::FileDecoder(int descriptor, std::shared_ptr<MicrophoneArray> array)
+    : file_(sf_open_fd(dup(descriptor), SFM_READ, &info_, SF_TRUE), sf_close) {
   if (!file_) throw Error("bad-audio", std::string("is not audio that Pinna can read: ") + sf_strerror(nullptr));
-  converter_.emplace(info_.samplerate, info_.channels);
+  converter_.emplace(info_.samplerate, info_.channels, std::move(array));
   block_.resize(static_cast<size_t>(std::min(info_.samplerate, (1 << 16) / info_.channels)) * info_.channels);
 }
 

@@ -11,7 +11,7 @@ namespace pinna {
 class FileDecoder {
  public:
   /// Reads from `descriptor`, which stays the caller's. Throws "bad-audio" with the cause.
-  explicit FileDecoder(int descriptor);
+  FileDecoder(int descriptor, std::shared_ptr<MicrophoneArray> array);
 
   /// The next second or so; empty at the end.
   std::vector<float> read();

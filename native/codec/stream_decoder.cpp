@@ -42,7 +42,7 @@ void StreamDecoder::readHeader() {
   state_ = sampleBytes(info.format) > 0 ? State::kSamples : State::kUnsuitable;
   if (state_ != State::kSamples) return;
 
-  converter_.emplace(info.samplerate, info.channels);
+  converter_.emplace(info.samplerate, info.channels, array_);
   channels_ = info.channels;
   frameBytes_ = channels_ * sampleBytes(info.format);
   if (const int64_t declared = declaredBytes(header.get()); !isPlaceholder(declared))

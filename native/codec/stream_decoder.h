@@ -18,6 +18,8 @@ class StreamDecoder {
     kUnsuitable,  // compressed, or not audio: FileDecoder has to see all of it
   };
 
+  explicit StreamDecoder(std::shared_ptr<MicrophoneArray> array) : array_(std::move(array)) {}
+
   /// The samples that these bytes complete.
   std::vector<float> push(Span<const uint8_t> bytes);
   std::vector<float> flush();
@@ -32,6 +34,7 @@ class StreamDecoder {
 
   void readHeader();
 
+  std::shared_ptr<MicrophoneArray> array_;
   State state_ = State::kHeader;
   MemoryFile pending_;
   SoundFile raw_{nullptr, sf_close};

@@ -11,6 +11,6 @@ namespace pinna {
 extern const Kernels PINNA_TABLE;
 const Kernels PINNA_TABLE{PINNA_SIMD_NAME, kLanes,    multiply, dot,       addScaled, maximum, whereEqual,
                           wherePositive,   magnitude, sigmoid,  logarithm, bernoulli, adam,    mtrnnForward,
-                          mtrnnBackward,   spectrum,  spinFma};
+                          mtrnnBackward,   spectrum,  fourier,  spinFma};
 
 }  // namespace pinna

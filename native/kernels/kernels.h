@@ -90,6 +90,9 @@ struct Kernels {
   void (*mtrnnBackward)(const MtrnnStep&);
   /// Band powers [frames × bands] of frames that start `hop` samples apart.
   void (*spectrum)(const SpectrumPlan&, const float* samples, int frames, float* power);
+  /// Every second bin of the same frames' transforms, as real and imaginary parts [bands × frames]. It needs no
+  /// filterbank.
+  void (*fourier)(const SpectrumPlan&, const float* samples, int frames, float* re, float* im);
   /// Multiplies and adds in registers alone, to measure the core's peak. Returns the number of operations.
   double (*spinFma)(int rounds);
 };

@@ -80,5 +80,22 @@ void spectrum(const SpectrumPlan& plan, const float* samples, int frames, float*
   }
 }
 
+void fourier(const SpectrumPlan& plan, const float* samples, int frames, float* re, float* im) {
+  Complex z[kHalf];
+  for (int frame = 0; frame < frames; frame += kLanes) {
+    const int count = smaller(kLanes, frames - frame);
+    gatherFrames(plan, samples + static_cast<ptrdiff_t>(frame) * plan.hop, count, z);
+    transform(plan, z);
+    for (int band = 0; band < plan.bands; band++) {
+      const int k = 2 * band;
+      const Complex a = z[k], b = z[(kHalf - k) % kHalf];
+      const Complex odd = rotate({add(a.im, b.im), sub(b.re, a.re)}, plan, k);
+      const ptrdiff_t at = static_cast<ptrdiff_t>(band) * frames + frame;
+      store(re + at, mul(add(add(a.re, b.re), odd.re), splat(0.5F)), count);
+      store(im + at, mul(add(sub(a.im, b.im), odd.im), splat(0.5F)), count);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace pinna

@@ -1,6 +1,7 @@
 // Asks arecord what microphones there are and what they can do, which the mic package does not tell.
 import { execFile } from "node:child_process";
-import { MICROPHONES, type MicrophoneProfile, microphoneFor } from "../board/microphones.ts";
+import { isStream, MICROPHONES, type MicrophoneProfile } from "../board/microphones.ts";
+import { RATE } from "../engine/spectrum.ts";
 import { codeOf, PinnaError } from "../errors.ts";
 
 export interface Microphone {
@@ -45,7 +46,7 @@ export async function listMicrophones(): Promise<Microphone[]> {
 }
 
 /**
- * Chooses from the output of `arecord --dump-hw-params`. ALSA's own resampler aliases, so Pinna takes the nearest
+ * Chooses from the output of `arecord --dump-hw-params --verbose`. ALSA's own resampler aliases, so Pinna takes the nearest
  * that the hardware has to what the profile wants. That is two channels, as one may be dead.
  */
 export function chooseFormat(
@@ -57,17 +58,25 @@ export function chooseFormat(
     const range = new RegExp(`^${key}: [[(]?(\\d+)(?: (\\d+))?`, "m").exec(parameters);
     return range ? Math.min(Math.max(wanted, Number(range[1])), Number(range[2] ?? range[1])) : undefined;
   };
-  const [rate, channels] = [nearest("RATE", profile.rate), nearest("CHANNELS", profile.channels)];
+  // A plug, as `default` is, claims every format. The setup that is listed last is that of the hardware behind it.
+  const behind = (key: string): number | undefined => {
+    const value = [...parameters.matchAll(new RegExp(`^ +${key} +: (\\d+)`, "gm"))].at(-1)?.[1];
+    return value ? Number(value) : undefined;
+  };
+  const rate = nearest("RATE", behind("rate") ?? profile.rate);
+  const channels = nearest("CHANNELS", Math.min(profile.channels, behind("channels") ?? profile.channels));
   // The plug layer is left only to widen the samples to 32 bits.
   return rate && channels ? { device: device.replace(/^hw:/, "plughw:"), rate, channels } : undefined;
 }
 
 async function probe(device: string, profile: MicrophoneProfile): Promise<CaptureFormat> {
   const hardware = device.replace(/^plughw:/, "hw:");
-  for (const name of profile.switches)
-    await run("amixer", ["-D", hardware.split(",")[0], "cset", `name=${name}`, "on"]);
+  const controls = { ...Object.fromEntries(profile.switches.map((name) => [name, "on"])), ...profile.mixer };
+  for (const [name, value] of Object.entries(controls))
+    await run("amixer", ["-D", hardware.split(",")[0], "--", "cset", `name=${name}`, String(value)]);
+  const wanted = [`--rate=${profile.rate}`, `--channels=${profile.channels}`, "--format=S16_LE"];
   const oneSample = ["--quiet", "--file-type=raw", "--samples=1", "--period-time=10000"];
-  const { stderr } = await run("arecord", ["-D", hardware, "--dump-hw-params", ...oneSample]);
+  const { stderr } = await run("arecord", ["-D", hardware, "--dump-hw-params", "--verbose", ...wanted, ...oneSample]);
   const format = chooseFormat(device, stderr, profile);
   if (format) return format;
   if (stderr.includes(`Unknown PCM ${hardware}`))
@@ -87,9 +96,13 @@ async function probe(device: string, profile: MicrophoneProfile): Promise<Captur
   );
 }
 
-/** How to capture from an ALSA device or a profile's. Without one: ALSA's default if that can record, else the first microphone. */
-export async function negotiate(device = process.env.PINNA_DEVICE): Promise<CaptureFormat> {
-  const profile = microphoneFor(device);
+/** How to capture from a profile's device. Without one: ALSA's default if that can record, else the first microphone. */
+export async function negotiate(profile: MicrophoneProfile): Promise<CaptureFormat> {
+  if (profile.device && isStream(profile.device))
+    return { device: profile.device, rate: RATE, channels: profile.channels };
+  // The address is not repeated, as it may hold a password.
+  if (profile.device?.includes("://"))
+    throw new PinnaError("microphone", "a stream's URL begins with rtsp://, rtsps://, http:// or https://");
   if (profile.device) return probe(profile.device, profile);
   try {
     return await probe("default", profile);

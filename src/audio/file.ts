@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { FileSummary } from "../engine/addon.ts";
 import { native } from "../engine/load.ts";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
+import type { MicrophoneArray } from "./array.ts";
 
 /** Blocks of 16 kHz mono samples. */
 export type Blocks = AsyncIterable<Float32Array>;
@@ -11,6 +12,8 @@ export interface Reading {
   onWarning?(message: string): void;
   /** Called before a block of a live stream in which a sample reached full scale. */
   onClipped?(): void;
+  /** Describes the input's channels, and is given their audio. */
+  array?: MicrophoneArray;
 }
 
 export function badAudio(name: string, cause: string): PinnaError {
@@ -34,9 +37,9 @@ export function named<Result>(name: string, work: () => Result): Result {
 export async function* decodeFile(
   descriptor: number,
   name: string,
-  { signal, onWarning }: Reading,
+  { signal, onWarning, array }: Reading,
 ): AsyncGenerator<Float32Array, FileSummary> {
-  const decoder = named(name, () => native().newFileDecoder(descriptor));
+  const decoder = named(name, () => native().newFileDecoder(descriptor, array));
   try {
     for (
       let count = 1, block = native().fileRead(decoder);

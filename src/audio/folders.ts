@@ -6,7 +6,7 @@ import { badAudio, type Reading } from "./file.ts";
 
 /** Includes formats that Pinna cannot read, so that such a file is refused and not quietly left out. */
 const AUDIO =
-  /^\.(wav|wave|bwf|rf64|w64|flac|ogg|oga|opus|mp3|mp2|aif|aiff|aifc|au|snd|caf|m4a|mp4|aac|wma|amr|3gp|webm|raw)$/i;
+  /^\.(wav|wave|bwf|rf64|w64|flac|ogg|oga|opus|mp3|mp2|aif|aiff|aifc|au|snd|caf|m4a|mp4|aac|wma|amr|3gp|webm|raw|mov|m4v|mkv|mka|weba|avi|wmv|flv|ogv|mpg|mpeg|mts|3gpp)$/i;
 const CLUTTER = /^(\.|__MACOSX$|@eaDir$|Thumbs\.db$|desktop\.ini$)/i;
 
 export function isNamedLikeAudio(path: string): boolean {

@@ -1,10 +1,11 @@
 // Everything that Pinna takes as audio, brought to blocks of 16 kHz mono.
 import { closeSync, createReadStream, fstatSync, openSync, statSync } from "node:fs";
+import { isStream } from "../board/microphones.ts";
 import { rowsOf } from "../engine/arrays.ts";
 import { native } from "../engine/load.ts";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
-import { badAudio, decodeFile, type Reading } from "./file.ts";
-import { decodeStream } from "./stream.ts";
+import { badAudio, decodeFile, named, type Reading } from "./file.ts";
+import { decodeMedia, decodeStream } from "./stream.ts";
 
 /** Samples in memory, interleaved if there are several channels. */
 export interface Samples {
@@ -23,6 +24,7 @@ export function nameOf(input: AudioInput): string {
 }
 
 function open(path: string): number | undefined {
+  if (isStream(path)) throw badAudio("the input", "is a stream's address, which only listen and serve take");
   try {
     const stats = statSync(path);
     if (stats.isDirectory()) throw new Error("it is a folder");
@@ -36,6 +38,7 @@ async function* decodePath(path: string, reading: Reading): AsyncGenerator<Float
   const descriptor = open(path);
   if (descriptor !== undefined) {
     try {
+      if (yield* decodeMedia(descriptor, path, reading)) return;
       if (fstatSync(descriptor).size > 0 && (yield* decodeFile(descriptor, path, reading)).frames > 0) return;
     } finally {
       closeSync(descriptor);
@@ -45,8 +48,8 @@ async function* decodePath(path: string, reading: Reading): AsyncGenerator<Float
   yield* decodeStream(createReadStream(path), path, reading);
 }
 
-function* convert({ samples, rate, channels = 1 }: Samples): Generator<Float32Array> {
-  const converter = native().newConverter(rate, channels);
+function* convert({ samples, rate, channels = 1 }: Samples, { array }: Reading): Generator<Float32Array> {
+  const converter = named("the input", () => native().newConverter(rate, channels, array));
   try {
     for (const block of rowsOf(samples, 8192 * channels)) yield native().convert(converter, block);
     yield native().convert(converter);
@@ -64,7 +67,7 @@ function blocksOf(input: AudioInput, reading: Reading): AsyncIterable<Float32Arr
   if (input instanceof Uint8Array) return decodeStream(once(input), nameOf(input), reading);
   if (typeof input === "object" && input !== null) {
     if (Symbol.asyncIterator in input) return decodeStream(input, nameOf(input), reading);
-    if (input.samples instanceof Float32Array) return convert(input);
+    if (input.samples instanceof Float32Array) return convert(input, reading);
   }
   throw new PinnaError(
     "invalid-argument",

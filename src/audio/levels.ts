@@ -1,7 +1,7 @@
 // What a microphone delivers, before Pinna corrects anything.
 import { quantile } from "../engine/arrays.ts";
 import type { CaptureFormat } from "./alsa.ts";
-import { record } from "./microphone.ts";
+import { record } from "./recording.ts";
 
 /** Levels are in dB under full scale; `offset` and `clipped` are shares. */
 export interface ChannelLevels {
@@ -12,7 +12,6 @@ export interface ChannelLevels {
   clipped: number;
 }
 
-const HEADER_BYTES = 44;
 const DEAD_DB = -180;
 
 function levelsOf(samples: Float64Array, rate: number): ChannelLevels {
@@ -43,14 +42,13 @@ export async function measureLevels(
   const { rate, channels } = format;
   const frames = Math.round(seconds * rate);
   const chunks: Buffer[] = [];
-  let missing = HEADER_BYTES + 4 * channels * frames;
+  let missing = 4 * channels * frames;
   for await (const chunk of record(format, signal)) {
     chunks.push(Buffer.from(chunk));
     missing -= chunk.length;
     if (missing <= 0) break;
   }
-  if (missing > 0) throw new Error("arecord stopped early");
-  const bytes = Buffer.concat(chunks).subarray(HEADER_BYTES);
+  const bytes = Buffer.concat(chunks);
   const samplesOf = (channel: number): Float64Array =>
     Float64Array.from({ length: frames }, (_, frame) => bytes.readInt32LE(4 * (frame * channels + channel)) / 2 ** 31);
   return Array.from({ length: channels }, (_, channel) => levelsOf(samplesOf(channel), rate));

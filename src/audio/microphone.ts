@@ -1,11 +1,14 @@
-import { addAbortSignal } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import mic from "mic";
+import { microphoneFor } from "../board/microphones.ts";
 import { peakOf } from "../engine/arrays.ts";
-import { release } from "../engine/load.ts";
+import { native } from "../engine/load.ts";
 import { RATE } from "../engine/spectrum.ts";
 import { messageOf, PinnaError } from "../errors.ts";
-import { type CaptureFormat, negotiate } from "./alsa.ts";
+import { negotiate } from "./alsa.ts";
+import { arrayOf, type MicrophoneArray } from "./array.ts";
+import { shownName } from "./camera.ts";
+import { asWav } from "./pcm.ts";
+import { record } from "./recording.ts";
 import { decodeStream } from "./stream.ts";
 
 export interface MicrophoneStatus {
@@ -23,41 +26,15 @@ export interface Capturing {
   patient?: boolean;
   signal: AbortSignal;
   onClipped?(): void;
+  /** Called with a run's array before its audio, and with none after it. */
+  onArray?(array: MicrophoneArray | undefined): void;
 }
 
 const RETRY_MS = 500;
-const STALL_MS = 2000;
 const SILENT_SECONDS = 5;
 /** The clocks of the computer and the microphone drift apart, so they are compared this often. */
 const GAP_CHECK_SECONDS = 10;
 const LEAST_GAP_SECONDS = 0.4;
-
-/** One run of arecord, until it exits or stalls: a WAV header, then 32-bit samples. Each chunk lasts until the next. */
-export async function* record({ device, rate, channels }: CaptureFormat, signal: AbortSignal): AsyncGenerator<Buffer> {
-  const recorder = mic({ device, rate: String(rate), channels: String(channels), bitwidth: "32" });
-  const bytes = addAbortSignal(signal, recorder.getAudioStream());
-  // Counted in turns of the event loop, so that bytes that waited in the pipe while it was busy are no stall.
-  let waiting = 0;
-  const watchdog = setInterval(() => {
-    waiting = bytes.readableLength > 0 ? 0 : waiting + 1;
-    if (waiting > 4) bytes.destroy(new Error("it stopped delivering audio"));
-  }, STALL_MS / 4);
-  // Stuck in a write to a pipe that nobody reads any more, arecord would neither end nor free the device.
-  bytes.once("pipe", (pipe) => bytes.once("close", () => pipe.destroy()));
-  recorder.start();
-  try {
-    for await (const chunk of bytes) {
-      waiting = 0;
-      yield chunk;
-      // A small one may lie in a buffer that others share.
-      if (chunk.length === chunk.buffer.byteLength) release(new Float32Array(chunk.buffer, 0, 0));
-    }
-  } finally {
-    clearInterval(watchdog);
-    recorder.resume(); // a stopped process would not act on the signal to end
-    recorder.stop();
-  }
-}
 
 function status(state: MicrophoneStatus["state"], message: string, lostSeconds?: number): MicrophoneStatus {
   return { type: "microphone", state, message, lostSeconds };
@@ -70,6 +47,12 @@ export class Vigil {
   #leastLag = Number.POSITIVE_INFINITY;
   #lagBefore = Number.POSITIVE_INFINITY;
   #checkAt = GAP_CHECK_SECONDS * RATE;
+  #overrun = 0;
+
+  /** Takes arecord's word that audio was lost, which the clocks then need not find. */
+  overrun(seconds: number): void {
+    this.#overrun += seconds;
+  }
 
   /** `now` is in seconds, on a clock that never jumps. */
   *inspect(block: Float32Array, now: number): Generator<MicrophoneStatus> {
@@ -83,38 +66,57 @@ export class Vigil {
     } else if (wasSilent && this.#zeros === 0) {
       yield status("listening", "the microphone gives sound again");
     }
-    this.#samples += block.length;
+    const overrun = this.#overrun;
+    this.#overrun = 0;
+    if (overrun > 0) yield status("gap", `at least ${overrun.toFixed(2)} s of audio were lost in an overrun`, overrun);
+    this.#samples += block.length + overrun * RATE;
     this.#leastLag = Math.min(this.#leastLag, now - this.#samples / RATE);
     if (this.#samples < this.#checkAt) return;
     const lost = this.#leastLag - this.#lagBefore;
     if (lost > LEAST_GAP_SECONDS)
       yield status("gap", `${lost.toFixed(1)} s of audio were lost, probably while the board was overloaded`, lost);
     [this.#lagBefore, this.#leastLag] = [this.#leastLag, Number.POSITIVE_INFINITY];
-    this.#checkAt += GAP_CHECK_SECONDS * RATE;
+    this.#checkAt = this.#samples + GAP_CHECK_SECONDS * RATE;
   }
 }
 
 /** Audio from the microphone until the signal aborts, restarted whenever it stops, with news of its state in between. */
 export async function* capture({
-  device,
+  device = process.env.PINNA_DEVICE,
   patient,
   signal,
   onClipped,
+  onArray,
 }: Capturing): AsyncGenerator<Float32Array | MicrophoneStatus> {
   let deafSince: number | undefined;
   let lastHeard: number | undefined;
   let complaint = "";
   for (let worked = false; !signal.aborted; ) {
-    let cause = "arecord exited";
+    let array: MicrophoneArray | undefined;
     try {
-      const format = await negotiate(device);
+      const profile = microphoneFor(device);
+      const format = await negotiate(profile);
+      array = format.channels === profile.channels ? arrayOf(profile) : undefined;
+      onArray?.(array);
+      const misfit =
+        profile.positions && !array
+          ? `, without direction, as it lacks the profile's ${profile.channels} channels`
+          : "";
       const vigil = new Vigil();
+      const samples = record(format, signal, (seconds) => vigil.overrun(seconds));
       let first = true;
-      for await (const block of decodeStream(record(format, signal), "its output", { onClipped })) {
+      for await (const block of decodeStream(asWav(samples, { ...format, format: "S32_LE" }), "its output", {
+        onClipped,
+        array,
+      })) {
         if (first) {
           const lost = deafSince === undefined ? undefined : (performance.now() - deafSince) / 1000;
           const again = lost === undefined ? "" : `, after being deaf for ${lost.toFixed(1)} s`;
-          yield status("listening", `listening to "${format.device}" at ${format.rate} Hz${again}`, lost);
+          yield status(
+            "listening",
+            `listening to "${shownName(format.device)}" at ${format.rate} Hz${misfit}${again}`,
+            lost,
+          );
           [first, worked, deafSince, complaint] = [false, true, undefined, ""];
         }
         lastHeard = performance.now();
@@ -122,18 +124,20 @@ export async function* capture({
         yield block;
       }
     } catch (error) {
-      cause =
+      if (signal.aborted) return;
+      const cause =
         error instanceof PinnaError && error.code === "microphone"
           ? error.message
           : `the microphone failed: ${messageOf(error)}`;
+      if (!worked && !patient) throw new PinnaError("microphone", cause);
+      if (cause !== complaint) yield status("deaf", cause);
+      complaint = cause;
+    } finally {
+      onArray?.(undefined);
+      if (array) native().dispose(array);
     }
-    if (signal.aborted) return;
-    if (!worked && !patient) throw new PinnaError("microphone", cause);
-    if (cause !== complaint) yield status("deaf", cause);
-    complaint = cause;
-    // arecord exits by itself after 2 GB, so the first retry comes at once.
-    if (deafSince !== undefined) await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
     // A stall is noticed late: the deafness began with the last block.
     deafSince ??= lastHeard ?? performance.now();
+    await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
   }
 }

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { native } from "../engine/load.ts";
 import { badAudio, cutShort, decodeFile, named, type Reading } from "./file.ts";
+import { containerOf, soundTrack } from "./media.ts";
 
 const MOST_PUSHED = 1 << 16;
 const MOST_SPOOLED = 1 << 30;
@@ -37,6 +38,17 @@ function openSpool(): { writer: number; reader: number } {
   }
 }
 
+/** Decodes an open file if it is of a kind that needs ffmpeg, and returns whether it was. */
+export async function* decodeMedia(
+  descriptor: number,
+  name: string,
+  reading: Reading,
+): AsyncGenerator<Float32Array, boolean> {
+  const container = containerOf(descriptor);
+  if (container) yield* decodeStream(soundTrack(descriptor, container, name, reading), name, reading);
+  return container !== undefined;
+}
+
 /** Compressed formats need seeking, so they are decoded once the stream has ended. */
 async function* decodeSpooled(
   start: Uint8Array[],
@@ -52,7 +64,7 @@ async function* decodeSpooled(
       if (size > MOST_SPOOLED) throw badAudio(name, "is over 1 GB and is not WAV; pipe it as WAV or give its path");
       appendFileSync(writer, next.value);
     }
-    yield* decodeFile(reader, name, reading);
+    if (!(yield* decodeMedia(reader, name, reading))) yield* decodeFile(reader, name, reading);
   } finally {
     closeSync(writer);
     closeSync(reader);
@@ -65,7 +77,7 @@ export async function* decodeStream(
   name: string,
   reading: Reading,
 ): AsyncGenerator<Float32Array> {
-  const decoder = native().newStreamDecoder();
+  const decoder = native().newStreamDecoder(reading.array);
   const chunks = abortable(bytes, reading.signal);
   const header: Uint8Array[] = [];
   const decoding = (): boolean => ["samples", "partway"].includes(native().streamState(decoder));

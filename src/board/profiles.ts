@@ -19,7 +19,9 @@ export class Profiles<Profile> {
   }
 
   ids(): string[] {
-    return readdirSync(this.#folder).flatMap((name) => (name.endsWith(".json") ? [name.slice(0, -5)] : []));
+    return readdirSync(this.#folder)
+      .flatMap((name) => (name.endsWith(".json") ? [name.slice(0, -5)] : []))
+      .sort();
   }
 
   /** Whether the text is meant as a profile: a shipped one's id in any case, or the path of a JSON file. */

@@ -32,10 +32,11 @@ export function printEvent(options: { json?: boolean }, event: ListenEvent): voi
   }
   const at = event.time ? new Date(event.time).toLocaleTimeString() : `${event.start.toFixed(2).padStart(7)} s`;
   const length = `${(event.end - event.start).toFixed(1)} s`;
+  const from = event.direction === undefined ? "" : `, from ${event.direction}°`;
   const text =
     event.type === "sound-end"
       ? `${event.label === null ? "unknown" : labelText(event.label)} ended after ${length}`
-      : `${answerText(event)}, ${event.ongoing ? "ongoing" : length}`;
+      : `${answerText(event)}, ${event.ongoing ? "ongoing" : length}${from}`;
   print(options, event, `${at}  ${text}`);
 }
 

@@ -85,7 +85,7 @@ export function sensitivityOption(): Option {
 export function deviceOption(): Option {
   return new Option(
     "--device <name>",
-    "an ALSA name from `pinna doctor`, or a microphone's profile (default: $PINNA_DEVICE, else found)",
+    "an ALSA name from `pinna doctor`, a microphone's profile, or an RTSP or HTTP stream (default: $PINNA_DEVICE, else found)",
   );
 }
 

@@ -212,20 +212,32 @@ export interface Addon {
   /** An exclusive flock, which the kernel drops when the descriptor closes or the process dies. */
   tryLock(descriptor: number): boolean;
 
-  newFileDecoder(descriptor: number): Handle<"file">;
+  /** A decoder or converter with an `array` hears only its microphones, and fills it. */
+  newFileDecoder(descriptor: number, array?: Handle<"array">): Handle<"file">;
   /** Empty at the end. */
   fileRead(decoder: Handle<"file">): Floats;
   fileSummary(decoder: Handle<"file">): FileSummary;
-  newStreamDecoder(): Handle<"stream">;
+  newStreamDecoder(array?: Handle<"array">): Handle<"stream">;
   streamPush(decoder: Handle<"stream">, bytes: Uint8Array): Floats;
   streamFlush(decoder: Handle<"stream">): Floats;
   /** "partway" means that the header promises more samples. */
   streamState(decoder: Handle<"stream">): "header" | "samples" | "partway" | "unsuitable";
   streamClipped(decoder: Handle<"stream">): boolean;
-  newConverter(rate: number, channels: number): Handle<"converter">;
+  newConverter(rate: number, channels: number, array?: Handle<"array">): Handle<"converter">;
   /** Without samples, flushes. */
   convert(converter: Handle<"converter">, interleaved?: Floats): Floats;
   encodeWav(samples: Floats): Buffer;
+
+  /** Each channel's [x, y, z] in metres, or [] if it is no microphone. See native/direction/array.h. */
+  newArray(positions: number[][]): Handle<"array">;
+  arraySpectrum(array: Handle<"array">, from: number, end: number): Floats;
+  arrayLocate(
+    array: Handle<"array">,
+    from: number,
+    end: number,
+    background: Floats,
+    expected?: Floats,
+  ): number | undefined;
 
   newSpectrum(filterbank: Filterbank): Handle<"spectrum">;
   spectrumProcess(spectrum: Handle<"spectrum">, samples: Floats): Floats;

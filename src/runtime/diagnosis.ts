@@ -2,8 +2,10 @@
 import { accessSync, constants, existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { listMicrophones, negotiate } from "../audio/alsa.ts";
+import { shownName } from "../audio/camera.ts";
 import { type ChannelLevels, isDead, measureLevels } from "../audio/levels.ts";
 import type { Health } from "../board/health.ts";
+import { microphoneFor } from "../board/microphones.ts";
 import { native } from "../engine/load.ts";
 import { messageOf } from "../errors.ts";
 import { Inspection } from "../store/inspection.ts";
@@ -23,6 +25,8 @@ const LEAST_FREE_MB = 50;
 const LOUD_NOISE_DB = -30;
 const FAINT_DB = -85;
 const LARGE_OFFSET = 0.25;
+/** Microphones side by side hear the same room, so one with this many dB more noise makes its own. */
+const NOISIER_DB = 15;
 
 export async function attempt(
   check: string,
@@ -48,7 +52,11 @@ export function checkHealth({ celsius, underVoltage, throttled }: Health): Findi
       found: "under-voltage",
       remedy: "give the board a 5 V supply of its own, apart from the motors', and a short, thick cable",
     });
-  else if (underVoltage === false) findings.push({ check: "power", found: "no under-voltage" });
+  else
+    findings.push({
+      check: "power",
+      found: underVoltage === false ? "no under-voltage" : "unknown: this kernel does not report under-voltage",
+    });
   if (celsius !== undefined)
     findings.push({
       check: "temperature",
@@ -89,9 +97,28 @@ export async function checkStore(store: Store): Promise<Finding[]> {
   ];
 }
 
-/** Pinna itself corrects a dead channel and an offset, so those are only mentioned. */
-export function judgeLevels(channels: ChannelLevels[]): Finding[] {
-  const live = channels.filter((channel) => !isDead(channel));
+/** Names the dead and the noisy channels. A dead one is a fault only where the profile has a microphone for it. */
+function judgeChannels(
+  channels: ChannelLevels[],
+  microphones: ChannelLevels[],
+  usual: number,
+  placed: boolean,
+): Finding[] {
+  return microphones.flatMap((channel): Finding[] => {
+    const [check, excess] = [`channel ${channels.indexOf(channel) + 1}`, channel.noise - usual];
+    const mend = "check its wiring; Pinna listens without it, but direction suffers";
+    if (isDead(channel) || excess < -NOISIER_DB)
+      return [{ check, found: "dead, so the others are used", remedy: placed ? mend : undefined }];
+    if (excess <= NOISIER_DB) return [];
+    const remedy = "check its wiring and its gain in alsamixer, and switch the board off and on";
+    return [{ check, found: `noisy, ${excess.toFixed(0)} dB over the others`, remedy }];
+  });
+}
+
+/** Pinna itself corrects an offset, so that is only mentioned. `positions` are the profile's. */
+export function judgeLevels(channels: ChannelLevels[], positions?: unknown[]): Finding[] {
+  const microphones = channels.filter((_, index) => positions?.[index] !== null);
+  const live = microphones.filter((channel) => !isDead(channel));
   if (live.length === 0)
     return [
       {
@@ -100,15 +127,15 @@ export function judgeLevels(channels: ChannelLevels[]): Finding[] {
         remedy: "check the wiring; in alsamixer, press F4, unmute the capture and raise it",
       },
     ];
-  const { level, noise, offset, clipped } = live.reduce((a, b) => (b.level > a.level ? b : a));
-  const dead =
-    live.length < channels.length
-      ? `; ${channels.length - live.length} of ${channels.length} channels are dead, which does no harm`
-      : "";
+  // Of two that differ, the quieter is the sound one, unless it is too faint to be a microphone.
+  const audible = live.filter(({ level }) => level >= FAINT_DB);
+  const ranked = (audible.length > 0 ? audible : live).toSorted((a, b) => a.noise - b.noise);
+  const { level, noise, offset, clipped } = ranked[Math.floor((ranked.length - 1) / 2)];
   return [
+    ...judgeChannels(channels, microphones, noise, positions !== undefined),
     {
       check: "level",
-      found: `${level.toFixed(0)} dBFS${dead}`,
+      found: `${level.toFixed(0)} dBFS`,
       remedy:
         level < FAINT_DB ? "clap and run this again; if it stays this low, raise the gain in alsamixer" : undefined,
     },
@@ -150,7 +177,13 @@ export async function checkMicrophone(
   seconds: number,
   signal: AbortSignal,
 ): Promise<Finding[]> {
-  const format = await negotiate(device);
-  const found = `"${format.device}" records ${format.channels} channels at ${format.rate} Hz`;
-  return [{ check: "microphone", found }, ...judgeLevels(await measureLevels(format, seconds, signal))];
+  const profile = microphoneFor(device ?? process.env.PINNA_DEVICE);
+  const format = await negotiate(profile);
+  const found = `"${shownName(format.device)}" records ${format.channels} channels at ${format.rate} Hz`;
+  const misfit = profile.positions && format.channels !== profile.channels;
+  const remedy = misfit
+    ? `direction needs the profile's ${profile.channels} channels; check the array's firmware`
+    : undefined;
+  const levels = await measureLevels(format, seconds, signal);
+  return [{ check: "microphone", found, remedy }, ...judgeLevels(levels, misfit ? undefined : profile.positions)];
 }

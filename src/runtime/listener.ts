@@ -1,3 +1,4 @@
+import type { MicrophoneArray } from "../audio/array.ts";
 import type { Excerpt } from "../audio/clip.ts";
 import type { MicrophoneStatus } from "../audio/microphone.ts";
 import { logistic, logit } from "../engine/arrays.ts";
@@ -6,7 +7,9 @@ import { AudioStream, MARGIN } from "../listening/audio-stream.ts";
 import type { Span } from "../listening/scores.ts";
 import { type Report, type Track, Tracker } from "../listening/tracker.ts";
 import { candidateOf, type Scorer } from "../recognisers/recogniser.ts";
+import type { Store } from "../store/store.ts";
 import type { Answer, Knowledge, Learned } from "./knowledge.ts";
+import { Locator } from "./locator.ts";
 
 interface Timed extends Answer {
   /** Seconds from the start of the input. */
@@ -16,6 +19,8 @@ interface Timed extends Answer {
   reported: number;
   /** How far the sound stood above its background, in dB. */
   level: number;
+  /** Degrees anticlockwise from the robot's +x axis. Absent without an array, or if it cannot be told. */
+  direction?: number;
   /** When a live sound began, by the clock, in ISO 8601. */
   time?: string;
 }
@@ -37,6 +42,8 @@ export interface Hearing {
   event: SoundEvent | SoundEndEvent;
   /** Whether it is talk or music that is not taught. */
   programme: boolean;
+  /** Where its newest part comes from. For an ongoing sound, this works until its end. */
+  direction(): number | undefined;
   excerpt(): Excerpt;
   /** With some background, fit to teach from. */
   clip(): Float32Array;
@@ -45,6 +52,7 @@ export interface Hearing {
 /** What is taught, and how readily it is named. Both may change at any time. */
 interface Ear {
   knowledge: Knowledge;
+  store: Store;
   sensitivity: number;
 }
 
@@ -61,6 +69,7 @@ export class Listener {
   readonly #live: boolean;
   readonly #onPower?: (power: Float32Array) => void;
   readonly #ongoing = new Map<Track, SoundEvent>();
+  readonly #locator: Locator;
   #stream?: AudioStream;
   #tracker = new Tracker((span) => this.#examine(span));
   #learned: Learned = { labels: [] };
@@ -68,10 +77,13 @@ export class Listener {
   #offset = 0;
   /** The milliseconds that the last block of audio took, from samples to events. */
   blockMs = 0;
+  /** The microphones that the audio is taken from. Its clock must start with the audio, and again after `finish`. */
+  array?: MicrophoneArray;
 
   constructor(ear: Ear, live: boolean, onPower?: (power: Float32Array) => void) {
     this.#ear = ear;
     this.#live = live;
+    this.#locator = new Locator(ear.store);
     this.#onPower = onPower;
   }
 
@@ -151,12 +163,18 @@ export class Listener {
     const [start, end] = [stream.startOf(span), stream.endOf(span)];
     const times = { end: milliseconds(offset + end), reported: milliseconds(offset + readTo) };
     const level = Math.round(10 * track.level) / 10;
+    const answer = this.#answerOf(track);
+    const taught = this.#ear.knowledge.sounds.find(({ label }) => label === answer.label);
+    const array = state === "ended" ? undefined : this.array;
+    const bearing = array && this.#locator.follow(array, start, track.sudden, taught);
+    const direction = bearing?.first(end);
     const sound: SoundEvent = this.#ongoing.get(track) ?? {
       type: "sound",
-      ...this.#answerOf(track),
+      ...answer,
       start: milliseconds(offset + start),
       ...times,
       level,
+      ...(direction !== undefined && { direction }),
       ...(this.#live && { time: new Date(Date.now() - 1000 * (stream.now - start)).toISOString() }),
     };
     if (state === "begun") this.#ongoing.set(track, sound);
@@ -169,6 +187,7 @@ export class Listener {
     return {
       event: events[state],
       programme: track.programme,
+      direction: () => this.array && bearing?.latest(stream.readAt(track.last)),
       excerpt: () => stream.excerpt(span),
       clip: () => stream.recall(Math.min(start, end) - MARGIN, end + MARGIN),
     };

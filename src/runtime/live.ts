@@ -13,7 +13,10 @@ export async function* hearLive(
   capturing: Capturing,
   onBlock?: (block: Float32Array) => void,
 ): AsyncGenerator<Hearing | { event: MicrophoneStatus }> {
-  for await (const item of capture(capturing)) {
+  const onArray: Capturing["onArray"] = (array) => {
+    listener.array = array;
+  };
+  for await (const item of capture({ ...capturing, onArray })) {
     if (item instanceof Float32Array) {
       onBlock?.(item);
       yield* listener.push(item);

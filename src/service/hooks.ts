@@ -1,3 +1,4 @@
+import { isStream } from "../board/microphones.ts";
 import type { SoundEvent } from "../runtime/listener.ts";
 import { cleanLabel, labelKey } from "../store/label.ts";
 import { Job } from "./job.ts";
@@ -40,11 +41,14 @@ export class Hooks {
     const meant = (label: string): boolean =>
       taught.includes(label) ? label === heard : labelKey(label) === labelKey(heard);
     for (const hook of this.#hooks.filter(({ label, latest }) => meant(label) && !latest?.running)) {
-      const inherited = Object.entries(process.env).filter(([name]) => !SECRETS.test(name));
+      const inherited = Object.entries(process.env).filter(
+        ([name, value = ""]) => !SECRETS.test(name) && !(name === "PINNA_DEVICE" && isStream(value)),
+      );
       const env = {
         ...Object.fromEntries(inherited),
         PINNA_LABEL: heard,
         PINNA_CONFIDENCE: String(event.confidence),
+        PINNA_DIRECTION: event.direction?.toString(),
         PINNA_TIME: event.time,
         PINNA_EVENT: JSON.stringify(event),
       };

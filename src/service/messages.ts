@@ -29,6 +29,8 @@ export interface Status extends Health {
   board: string;
   simd: string;
   microphone: Omit<MicrophoneStatus, "type">;
+  /** The sounds that are on now, each with the `direction` of its last half second. */
+  ongoing: HeardSound[];
   sensitivity: number;
   mutedSeconds: number;
   /** The median time that the last recognitions took. */

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { PassThrough } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import type { MicrophoneStatus } from "../audio/microphone.ts";
-import { readHealth } from "../board/health.ts";
+import { HealthWatch } from "../board/health.ts";
 import { quantile } from "../engine/arrays.ts";
 import { native, release } from "../engine/load.ts";
 import { PinnaError } from "../errors.ts";
@@ -13,7 +13,7 @@ import type { TeachReport } from "../runtime/lessons.ts";
 import { type Hearing, Listener } from "../runtime/listener.ts";
 import { hearLive } from "../runtime/live.ts";
 import { Memory } from "./memory.ts";
-import type { ServiceEvent, Status } from "./messages.ts";
+import type { HeardSound, ServiceEvent, Status } from "./messages.ts";
 import { spectrumEvent } from "./spectrum.ts";
 import { upkeep } from "./upkeep.ts";
 
@@ -32,9 +32,10 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
   readonly encoder = Encoders.open().excerpt;
   readonly #listener: Listener;
   readonly #upkeep = upkeep();
+  readonly #health = new HealthWatch();
   readonly #latencies: number[] = [];
-  /** The ids of the ongoing sounds that were reported, by their start and label. */
-  readonly #ongoing = new Map<string, number>();
+  /** The ongoing sounds that were reported, by their start and label. */
+  readonly #ongoing = new Map<string, { sound: HeardSound; direction: Hearing["direction"] }>();
   #microphone: MicrophoneStatus = { type: "microphone", state: "deaf", message: "starting" };
   #muted = { from: 0, until: Number.NEGATIVE_INFINITY };
   #feed?: PassThrough;
@@ -66,6 +67,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
       }
     } finally {
       following.stop();
+      this.#health.stop();
       this.#endFeed();
       this.#listener.dispose();
     }
@@ -84,8 +86,9 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
       name: this.name,
       board: this.ear.board.name,
       simd: native().simd(),
-      ...readHealth(),
+      ...this.#health.read(),
       microphone: { state, message },
+      ongoing: [...this.#ongoing.values()].map(({ sound, direction }) => ({ ...sound, direction: direction() })),
       sensitivity: this.ear.sensitivity,
       mutedSeconds: Math.max(0, this.#muted.until - performance.now() / 1000),
       latencyMs: this.#latencies.length > 0 ? quantile(this.#latencies, 0.5) : undefined,
@@ -146,7 +149,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
     const { event } = hearing;
     const key = JSON.stringify([event.start, event.label]);
     if (event.type === "sound-end") {
-      const id = this.#ongoing.get(key);
+      const id = this.#ongoing.get(key)?.sound.id;
       if (id === undefined) return;
       this.#ongoing.delete(key);
       // It was reported before all of it had been heard.
@@ -156,7 +159,7 @@ export class Station extends EventEmitter<{ event: [ServiceEvent]; spectrum: [Se
       if (event.best !== null) this.#latencies.splice(0, this.#latencies.push(this.#listener.blockMs) - TIMED);
       const unknown = event.label === null && !event.ignored && !hearing.programme;
       const sound = this.memory.add(event, this.#wavOf(hearing), unknown ? this.#embed(hearing) : undefined);
-      if (event.ongoing) this.#ongoing.set(key, sound.id);
+      if (event.ongoing) this.#ongoing.set(key, { sound, direction: hearing.direction });
       this.emit("event", sound);
     }
   }

@@ -24,7 +24,15 @@ test("capture uses a rate and a channel count that the hardware has", () => {
 });
 
 test("a microphone's profile stands for its ALSA name, in any case", () => {
-  assert.equal(MICROPHONES.ids(), ["inmp441", "respeaker-2", "sph0645", "usb"]);
+  assert.equal(MICROPHONES.ids(), [
+    "inmp441",
+    "inmp441-pair",
+    "respeaker-2",
+    "respeaker-4",
+    "respeaker-usb",
+    "sph0645",
+    "usb",
+  ]);
   assert.equal(
     ["INMP441", "respeaker-2", "sph0645", "usb", "hw:3"].map((name) => microphoneFor(name).device),
     [

@@ -25,6 +25,17 @@ test("lost audio is counted once, and a backlog or a drifting clock is not", () 
   );
 });
 
+test("an overrun that arecord reports is a gap at once, and the clocks do not count it again", () => {
+  const vigil = new Vigil();
+  const gaps = Array.from({ length: 480 }, (_, index) => {
+    if (index === 200) vigil.overrun(1.5);
+    return [...vigil.inspect(new Float32Array(2000).fill(0.1), index / 8 + (index < 200 ? 0 : 1.5))].map(
+      ({ lostSeconds }) => [index, lostSeconds],
+    );
+  });
+  assert.equal(gaps.flat(), [[200, 1.5]]);
+});
+
 test("dead input is reported, and so is its return", () => {
   assert.equal(
     statesOf(

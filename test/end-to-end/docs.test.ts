@@ -58,9 +58,12 @@ const shows = (running, pattern) => until(() => running.lines.some((line) => pat
 
 test("the TypeScript examples run", () =>
   asUser(async (user) => {
-    assert.is(blocksIn("ts").length, 2);
+    assert.is(blocksIn("ts").length, 3);
     for (const code of blocksIn("ts")) {
-      writeFileSync(join(user.cwd, "example.mjs"), `const robot = { goToDoor: () => process.exit(0) };\n${code}`);
+      writeFileSync(
+        join(user.cwd, "example.mjs"),
+        `const robot = { goToDoor: () => process.exit(0), turn() {} };\n${code}`,
+      );
       const running = start(process.execPath, ["example.mjs"], user);
       await until(() => running.child.exitCode !== null, "the example's end");
       assert.is(running.child.exitCode, 0, running.errors);

@@ -1,12 +1,12 @@
 // The real arecord, on a PulseAudio null sink.
 import { execFileSync, spawnSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { everydaySound } from "../../src/synth/everyday.ts";
-import { near, pinna, scratch, startPinna, takes, taught, until } from "../support/helpers.ts";
+import { folderOf, near, pinna, scratch, startPinna, takes, taught, until } from "../support/helpers.ts";
 import { fakeMicrophone } from "../support/microphone.ts";
 
 const test = suite("microphone");
@@ -43,7 +43,7 @@ test("listen hears through arecord, learns meanwhile, and hears again after an e
     await until(() => !isRunning(recorder), "the old arecord to go");
   }
   await microphone.unplug();
-  await state("deaf");
+  assert.match((await state("deaf")).message, /^arecord exited: \w/);
   await sleep(1000);
   await microphone.plug();
   const plugged = Date.now();
@@ -84,6 +84,29 @@ test("Ctrl-C, which reaches arecord too, is not blamed on the microphone", async
     assert.not.match(running.lines.join(), "FAULT");
   }
   await microphone.unplug();
+});
+
+test("a plug is opened at its hardware's rate, raw and with short periods, after the profile's mixer is set", async () => {
+  const home = folderOf({
+    ".asoundrc":
+      'pcm.!default { type plug slave { pcm { type file slave.pcm null file "/dev/null" infile "/dev/zero" } rate 44100 channels 1 } }',
+    "mine.json": JSON.stringify({
+      name: "Mine",
+      rate: 48000,
+      channels: 2,
+      switches: ["A Switch"],
+      mixer: { "B Volume": -3 },
+    }),
+  });
+  // No sound card with a mixer can be had, so amixer only notes what it is asked.
+  writeFileSync(join(home, "amixer"), '#!/bin/sh\necho "$@" >>"$HOME/asked"\n', { mode: 0o755 });
+  const env = { HOME: home, PATH: `${home}:${process.env.PATH}` };
+  const running = startPinna(["listen", "--json", "--store", home, "--device", join(home, "mine.json")], env);
+  assert.match((await until(() => running.lines[0], "the microphone")).message, '"default" at 44100 Hz');
+  const args = readFileSync(`/proc/${recorderOf(running)}/cmdline`, "utf8").replaceAll("\0", " ");
+  assert.is(await running.stop(), 0);
+  assert.match(args, /-c 1 -r 44100 .*--file-type=raw --period-time=40000/);
+  assert.match(readFileSync(join(home, "asked"), "utf8"), /cset name=A Switch on\n.*-- cset name=B Volume -3\n/);
 });
 
 test("it stops at once even while audio is backed up in the pipe", async () => {

@@ -59,6 +59,17 @@ function* mutations(value) {
   }
 }
 
+function filledArray() {
+  const array = addon.newArray([
+    [0, 0, 0],
+    [0.05, 0, 0],
+  ]);
+  const converter = addon.newConverter(16000, 2, array);
+  addon.convert(converter, floats(4000));
+  addon.dispose(converter);
+  return array;
+}
+
 function validCalls(descriptor) {
   const heard = { power: floats(64 * 50), background: floats(64, 0.01) };
   const mtrnn = { io: 2, fast: 3, slow: 1, ioTau: 2, fastTau: 5, slowTau: 100, beta: 0.9 };
@@ -128,6 +139,9 @@ function validCalls(descriptor) {
     streamFlush: () => [addon.newStreamDecoder()],
     streamState: () => [addon.newStreamDecoder()],
     streamClipped: () => [addon.newStreamDecoder()],
+    newArray: () => [[[0, 0, 0], [], [0.05, 0, 0]]],
+    arraySpectrum: () => [filledArray(), 0, 2000],
+    arrayLocate: () => [filledArray(), 0, 2000, floats(128), floats(128)],
     newConverter: () => [44100, 2],
     convert: () => [addon.newConverter(44100, 2), floats(200)],
     encodeWav: () => [floats(10)],

@@ -165,15 +165,30 @@ TEST_CASE("the spectrum matches a direct Fourier transform for every count of fr
                           kFftBins,      first.data(),  count.data(), weights.data()};
   const Values samples = randomValues(random, kFftSize + (most - 1) * hop);
   Exact expected;
+  std::vector<std::complex<double>> cells;
   for (int frames = 1; frames <= most; frames++) {
     for (int k = 0; k < kFftBins; k++) {
       std::complex<double> sum;
       for (int n = 0; n < kFftSize; n++)
         sum += static_cast<double>(samples[(frames - 1) * hop + n]) * window[n] * roots[k * n % kFftSize];
       expected.push_back(std::norm(sum));
+      cells.push_back(sum);
     }
     Values power(expected.size());
     kernels().spectrum(plan, samples.data(), frames, power.data());
     CHECK(worstError(power, expected) < 3e-6);
+
+    SpectrumPlan halved = plan;
+    halved.bands = kFftBins / 2;
+    Exact real, imaginary;
+    for (int cell = 0; cell < halved.bands * frames; cell++) {
+      const std::complex<double> value = cells[cell % frames * kFftBins + cell / frames * 2];
+      real.push_back(value.real());
+      imaginary.push_back(value.imag());
+    }
+    Values re(real.size()), im(real.size());
+    kernels().fourier(halved, samples.data(), frames, re.data(), im.data());
+    CHECK(worstError(re, real) < 3e-6);
+    CHECK(worstError(im, imaginary) < 3e-6);
   }
 }

@@ -67,4 +67,19 @@ test("a hook's label matches as any label does", async () => {
   assert.equal([linesOf(file), hooks.untaught(taught), hooks.untaught(["tap"])], [["knock"], [], ["KNOCK"]]);
 });
 
+test("a hook is told the direction if there is one, and never a camera's address", async () => {
+  const file = join(scratch(), "heard");
+  const hooks = new Hooks(
+    ["knock", "tap"].map((label) => `${label}=echo "$PINNA_LABEL:$PINNA_DIRECTION:$PINNA_DEVICE" >> ${file}`),
+    60,
+    assert.unreachable,
+  );
+  process.env.PINNA_DEVICE = "rtsp://eye:s3cret@127.0.0.1/live";
+  for (const event of [{ ...heard("knock"), direction: 0 }, heard("tap")]) hooks.fire(event, ["knock", "tap"]);
+  delete process.env.PINNA_DEVICE;
+  await until(() => linesOf(file).length === 2, "the commands");
+  await hooks.stop();
+  assert.equal(linesOf(file).sort(), ["knock:0:", "tap::"]);
+});
+
 test.run();

@@ -38,7 +38,10 @@ export function addCard(program: Command): void {
   withCardFlags(
     program.command("card <bootfs>").description("add Pinna to a fresh Raspberry Pi OS card's boot partition"),
   )
-    .option("--microphone <id>", "usb, inmp441, sph0645 or respeaker-2 (default: usb)")
+    .option(
+      "--microphone <id>",
+      "usb, inmp441, inmp441-pair, sph0645, respeaker-2, respeaker-4 or respeaker-usb (default: usb)",
+    )
     .option("--json", "print one JSON object a line")
     .action(card);
   program.command("apply-card <bootfs> <root>", { hidden: true }).action(apply);

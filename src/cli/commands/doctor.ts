@@ -30,6 +30,11 @@ async function doctor(options: CommonOptions & { device?: string; seconds: numbe
     const service = options.device ? undefined : await ServiceClient.find(store.folder);
     return service ? askService(service) : checkMicrophone(options.device, options.seconds, signal);
   };
+  // The service has watched the power for longer.
+  const health = async (): Promise<Finding[]> => {
+    const status = ServiceClient.find(store.folder).then((service) => service?.json<Status>("GET", "/api/status"));
+    return checkHealth((await status.catch(() => undefined)) ?? readHealth());
+  };
   const checks: Parameters<typeof attempt>[] = [
     [
       "board",
@@ -37,7 +42,7 @@ async function doctor(options: CommonOptions & { device?: string; seconds: numbe
       () => [chooseBoard(options.board)].map(({ name, cpu }) => ({ check: "board", found: `${name} (${cpu})` })),
     ],
     ["SIMD", "do as the message says", checkAddon],
-    ["health", "check that /sys is mounted", () => checkHealth(readHealth())],
+    ["health", "check that /sys is mounted", health],
     ["store", "give this user the folder, or name another with --store", () => checkStore(store)],
     ["devices", "install alsa-utils", checkDevices],
     ["microphone", "do as the message says, or name another with --device", microphone],

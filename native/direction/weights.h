@@ -1,0 +1,20 @@
+// How much each cell of a spectrogram says about the direction of one sound.
+#pragma once
+
+#include "core/span.h"
+
+namespace pinna {
+
+/// Bins of 62.5 Hz from 0 Hz on.
+constexpr int kArrayBins = 128;
+/// Spectra are compared in bands of this many bins.
+constexpr int kBandBins = 4, kArrayBands = kArrayBins / kBandBins;
+
+/// From `power` [bins × frames], writes the share of each band and frame that a sound with the `expected` spectrum
+/// accounts for, from 0 to 1. All are 1 if nothing is expected.
+void explainCells(ConstFloats power, ConstFloats expected, Floats shares);
+
+/// Writes a weight for each frame of one bin's power. Its first frames only tell what came before.
+void weighCells(ConstFloats power, float background, const float* shares, float* weights);
+
+}  // namespace pinna

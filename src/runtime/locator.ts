@@ -1,0 +1,91 @@
+// Which stretch of an array's audio tells where a sound came from, and what to listen for in it.
+import { closeSync, openSync } from "node:fs";
+import type { MicrophoneArray } from "../audio/array.ts";
+import { addScaled } from "../engine/arrays.ts";
+import { native, release } from "../engine/load.ts";
+import { RATE, Spectrum } from "../engine/spectrum.ts";
+import type { TaughtSound } from "../store/manifest.ts";
+import type { Store } from "../store/store.ts";
+
+/** In seconds: before a sound, for its onset and for its background; the most that is judged; and of its newest part. */
+const [LEAD, BEFORE, LONGEST, NEWEST] = [0.06, 0.4, 1, 0.5];
+/** The array's bins are every second one of the spectrum's. */
+const [BINS, SPECTRUM_BINS] = [128, 257];
+const MOST_TAKES = 4;
+
+/** Adds a take's spectrum to `sum` [BINS], scaled to a total of 1. */
+function addTake(sum: Float32Array, path: string): void {
+  const descriptor = openSync(path, "r");
+  const [spectrum, total] = [new Spectrum("hannBins"), new Float32Array(SPECTRUM_BINS)];
+  try {
+    const decoder = native().newFileDecoder(descriptor);
+    for (let block = native().fileRead(decoder); block.length > 0; block = native().fileRead(decoder)) {
+      const power = spectrum.process(block);
+      const ones = new Float32Array(power.length / SPECTRUM_BINS).fill(1);
+      if (ones.length > 0) addScaled(total, native().multiply(ones, power, SPECTRUM_BINS), 1);
+      release(block, power);
+    }
+    native().dispose(decoder);
+  } finally {
+    spectrum.dispose();
+    closeSync(descriptor);
+  }
+  const bins = sum.map((_, bin) => total[2 * bin] + total[2 * bin + 1]);
+  addScaled(sum, bins, 1 / bins.reduce((a, b) => a + b, 1e-20));
+}
+
+/** Degrees for a sound that has been heard up to a time, in seconds of the array's clock, if they can be told. */
+export type Bearing = (end: number) => number | undefined;
+
+export class Locator {
+  readonly #store: Store;
+  readonly #spectra = new WeakMap<TaughtSound, Float32Array | undefined>();
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /**
+   * Follows a sound from its `start` on: `first` judges its beginning, and `latest` its newest part. A `taught` sound
+   * is told from others by its spectrum, and a `sudden` one from what was there before it.
+   */
+  follow(
+    array: MicrophoneArray,
+    start: number,
+    sudden: boolean,
+    taught?: TaughtSound,
+  ): { first: Bearing; latest: Bearing } {
+    const onset = start - LEAD;
+    const background = sudden
+      ? native().arraySpectrum(array, RATE * (onset - BEFORE), RATE * onset)
+      : new Float32Array(BINS);
+    const expected = taught && this.#spectrumOf(taught);
+    const within = (seconds: number, end: number): number | undefined => {
+      const degrees = native().arrayLocate(
+        array,
+        RATE * Math.max(onset, end - seconds),
+        RATE * end,
+        background,
+        expected,
+      );
+      return degrees === undefined ? undefined : Math.round(degrees) % 360;
+    };
+    return {
+      first: (end) => within(LONGEST, sudden ? Math.min(end, onset + LONGEST) : end) ?? within(LONGEST, end),
+      latest: (end) => within(NEWEST, end),
+    };
+  }
+
+  #spectrumOf(sound: TaughtSound): Float32Array | undefined {
+    if (this.#spectra.has(sound)) return this.#spectra.get(sound);
+    const sum = new Float32Array(BINS);
+    for (const clip of sound.clips.slice(-MOST_TAKES)) {
+      try {
+        addTake(sum, this.#store.clipPath(sound.id, clip));
+      } catch {
+        // Learning has warned of a clip that cannot be read, and the others will do.
+      }
+    }
+    return this.#spectra.set(sound, sum.some(Boolean) ? sum : undefined).get(sound);
+  }
+}

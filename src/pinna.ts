@@ -120,7 +120,7 @@ export class Pinna {
   /** Names the one sound in a clip. */
   async classify(input: AudioInput, options: Watching = {}): Promise<Answer> {
     await this.knowledge.refresh(options);
-    if (this.knowledge.learned.labels.length === 0) {
+    if (!this.knowledge.learned.recogniser) {
       throw new PinnaError("nothing-taught", `no sound has been taught to ${this.store.folder} yet`);
     }
     const excerpt = excerptOf(await readLoudest(input, this.#reading(options)));

@@ -63,7 +63,8 @@ float Room::familiarity(const float* direction) {
   scaleInto({direction, size()}, visible.data);
   rbm_.reconstruct(visible, reconstruction.data);
   const Kernels& k = kernels();
-  const float lengths = k.dot(visible.data, visible.data, size()) * k.dot(reconstruction.data, reconstruction.data, size());
+  const float lengths =
+      k.dot(visible.data, visible.data, size()) * k.dot(reconstruction.data, reconstruction.data, size());
   return learned_ == 0 ? 0 : k.dot(visible.data, reconstruction.data, size()) / std::sqrt(lengths + 1e-20F);
 }
 

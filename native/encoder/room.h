@@ -15,7 +15,8 @@ class Room {
   size_t size() const { return sum_.size; }
   /// Takes one hop's embedding. The last `taught` hops, this one included, held a taught sound and are never learned.
   void hear(const float* embedding, int taught);
-  /// The cosine between a direction and its reconstruction: near 1 for what the room is full of, near 0 for anything new.
+  /// The cosine between a direction and its reconstruction: near 1 for what the room is full of, near 0 for anything
+  /// new.
   float familiarity(const float* direction);
 
  private:

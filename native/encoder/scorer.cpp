@@ -56,8 +56,7 @@ void Scorer::push(const float* outputs, float* scores) {
   scores[1] = static_cast<float>(meanOfLargest(nearness_, head_.neighbours));
   multiply({direction.data, 1, head_.size}, head_.whitening.data, head_.size, whitened_.data);
   normalise(whitened_, whitened_);
-  multiply({whitened_.data, 1, head_.size}, head_.prototypes.data, count(),
-           scores + kCosines);
+  multiply({whitened_.data, 1, head_.size}, head_.prototypes.data, count(), scores + kCosines);
 }
 
 }  // namespace pinna

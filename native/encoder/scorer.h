@@ -16,8 +16,8 @@ struct Head {
 
 class Scorer {
  public:
-  /// A row of scores holds the pooled hops' mean activity as a logit, the pool's mean cosine to the nearest of the bank,
-  /// its cosine to each prototype, and its direction. A hop without activity gets only the first.
+  /// A row of scores holds the pooled hops' mean activity as a logit, the pool's mean cosine to the nearest of the
+  /// bank, its cosine to each prototype, and its direction. A hop without activity gets only the first.
   static constexpr int kCosines = 2;
 
   /// `bank` is a dense layer whose filters are directions of other sounds. It must outlive the scorer.

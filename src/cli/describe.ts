@@ -24,6 +24,8 @@ export function examplesText({ label, clips }: { label: string | null; clips: st
   return `${label === null ? "(ignored)" : labelText(label)}: ${counted(clips.length, "example")}${ids}`;
 }
 
+const LONG_SECONDS = 1.6;
+
 export function printEvent(options: { json?: boolean }, event: ListenEvent): void {
   if (event.type === "microphone") {
     if (options.json) print(options, event, "");
@@ -33,11 +35,15 @@ export function printEvent(options: { json?: boolean }, event: ListenEvent): voi
   const at = event.time ? new Date(event.time).toLocaleTimeString() : `${event.start.toFixed(2).padStart(7)} s`;
   const length = `${(event.end - event.start).toFixed(1)} s`;
   const from = event.direction === undefined ? "" : `, from ${event.direction}°`;
-  const text =
-    event.type === "sound-end"
-      ? `${event.label === null ? "unknown" : labelText(event.label)} ended after ${length}`
-      : `${answerText(event)}, ${event.ongoing ? "ongoing" : length}${from}`;
-  print(options, event, `${at}  ${text}`);
+  // Most sounds are named before they end. To a reader, the end of a short one is only clutter.
+  const long = event.end - event.start >= LONG_SECONDS;
+  if (event.type === "sound-end") {
+    const name = event.label === null ? "unknown" : labelText(event.label);
+    if (options.json || long) print(options, event, `${at}  ${name} ended after ${length}`);
+    return;
+  }
+  const state = event.ongoing ? (long ? ", ongoing" : "") : `, ${length}`;
+  print(options, event, `${at}  ${answerText(event)}${state}${from}`);
 }
 
 export function printReport(options: { json?: boolean }, report: TeachReport): void {

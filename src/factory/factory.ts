@@ -6,7 +6,6 @@ import type { Watching } from "../engine/training.ts";
 import { PinnaError } from "../errors.ts";
 import { excerptNetwork } from "../learning/excerpt-encoder.ts";
 import { modelFile } from "../learning/model-file.ts";
-import { withBanks } from "./banks.ts";
 import { askAll, fitted } from "./calibration/calibration.ts";
 import { heldOutSources } from "./calibration/sources.ts";
 import { fitProjection } from "./contrastive/projection.ts";
@@ -15,7 +14,9 @@ import { type Corpus, makeCorpus } from "./corpus/corpus.ts";
 import { listRecordings } from "./corpus/recordings.ts";
 import { labelled } from "./distillation/targets.ts";
 import { distil } from "./distillation/training.ts";
-import { describePairs, withReadout } from "./readout.ts";
+import { withBanks } from "./readout/banks.ts";
+import { describePairs } from "./readout/pairs.ts";
+import { withReadout } from "./readout/readout.ts";
 
 /** All that decides the model file, but for the recordings and the teacher. The number of threads does not. */
 export interface Recipe {
@@ -34,7 +35,7 @@ export const SHIPPED_RECIPE: Recipe = {
   corpus: { shards: 64, sources: 1200 },
   stream: { steps: 20000, scenes: 32, rate: 0.0018 },
   readout: { pairs: 12000 },
-  calibration: { sources: 160, episodes: 150 },
+  calibration: { sources: 160, episodes: 100 },
 };
 
 export interface Factory extends Watching, Pick<Corpus, "teacher"> {

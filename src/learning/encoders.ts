@@ -37,8 +37,8 @@ export class Encoders {
       const file = readFileSync(path);
       const { id, stream, excerpt, calibration } = partsOf(file);
       [this.id, this.calibration] = [id, calibration];
-      this.stream = new StreamEncoder(stream, this.#handles);
       this.excerpt = new ExcerptEncoder(excerpt, this.#handles);
+      this.stream = new StreamEncoder(stream, this.#handles);
       release(new Float32Array(file.buffer, 0, 0));
     } catch (error) {
       for (const handle of this.#handles) native().dispose(handle);

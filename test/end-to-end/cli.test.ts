@@ -86,7 +86,8 @@ test("listen gives the same events from a file and from stdin, and flushes each 
   assert.equal(
     lines.map(({ type, label, ongoing }) => [type, label, ongoing]),
     [
-      ["sound", "knock", undefined],
+      ["sound", "knock", true],
+      ["sound-end", "knock", undefined],
       ["sound", "siren", true],
       ["sound-end", "siren", undefined],
       ["sound", null, undefined],
@@ -94,18 +95,19 @@ test("listen gives the same events from a file and from stdin, and flushes each 
   );
   for (const [line, start] of [
     [0, 0],
-    [1, 1],
+    [1, 0],
     [2, 1],
-    [3, 2],
+    [3, 1],
+    [4, 2],
   ])
     near(lines[line].start, starts[start], 0.06);
-  near(lines[2].end, starts[1] + 4, 0.1);
+  near(lines[3].end, starts[1] + 4, 0.1);
 
   const piped = startPinna(["listen", "--store", store, "--json", "--input", "-"]);
   const bytes = readFileSync(file);
-  piped.child.stdin.write(bytes.subarray(0, 32000 * 3));
-  await until(() => piped.lines.length === 1, "the first event");
-  piped.child.stdin.end(bytes.subarray(32000 * 3));
+  piped.child.stdin.write(bytes.subarray(0, 32000 * 3.4));
+  await until(() => piped.lines.length === 2, "the first sound and its end");
+  piped.child.stdin.end(bytes.subarray(32000 * 3.4));
   assert.equal([await piped.exited, piped.lines], [0, lines]);
 });
 

@@ -47,18 +47,18 @@ double productError(const Kernels& k, Random& random, int rows, int columns, int
   for (int row = 0; row < rows; row++) rowTable.push_back((tabled ? rows - 1 - row : row) * rowStride);
   for (int i = 0; i < depth; i++) depthTable.push_back((tabled ? depth - 1 - i : i) * depthStride);
   Product product{rows,
-                        columns,
-                        depth,
-                        a.data() + shift,
-                        {rowStride, tabled ? rowTable.data() : nullptr},
-                        {depthStride, tabled ? depthTable.data() : nullptr},
-                        b.data() + shift,
-                        bStride,
-                        c.data() + shift,
-                        {cStride},
-                        random.below(2) == 0,
-                        biased ? bias.data() : nullptr,
-                        random.below(2) == 0};
+                  columns,
+                  depth,
+                  a.data() + shift,
+                  {rowStride, tabled ? rowTable.data() : nullptr},
+                  {depthStride, tabled ? depthTable.data() : nullptr},
+                  b.data() + shift,
+                  bStride,
+                  c.data() + shift,
+                  {cStride},
+                  random.below(2) == 0,
+                  biased ? bias.data() : nullptr,
+                  random.below(2) == 0};
   std::vector<int8_t> bytes;
   const Values scales = randomValues(random, columns, 0, 1.0F / 127);
   for (const float value : b) bytes.push_back(static_cast<int8_t>(127 * value));

@@ -41,6 +41,7 @@ test("ignored examples work while nothing else is taught, whatever the model", a
   for (const model of ["fused", "gmm"]) {
     const ear = await taught([], { model });
     await ear.ignore(takes("keys", 2));
+    assert.equal(await ear.classify(takes("keys", 1, 9)[0]), { label: null, best: null, confidence: 0, ignored: true });
     const { samples } = scene([everydaySound("keys", 9), everydaySound("whistle", 9)], 15);
     assert.equal(
       (await soundsIn(ear, samples)).map(({ best, ignored }) => [best, ignored]),

@@ -34,8 +34,8 @@ export function babble(seconds, rms) {
   return atRms(mixed(silence(seconds), ...[0, 1, 2].map((index) => [0, voice(index)])), rms);
 }
 
-/** Every event. Chunks of 125 ms are what a microphone delivers. */
-export async function eventsIn(ear, samples, chunk = 2000) {
+/** Every event. Chunks of 40 ms are what a microphone delivers. */
+export async function eventsIn(ear, samples, chunk = 640) {
   await ear.knowledge.refresh();
   const listener = new Listener(ear, false);
   const heard = [...rowsOf(samples, chunk).flatMap((block) => [...listener.push(block)]), ...listener.finish()];

@@ -40,7 +40,7 @@ function describe(figures: Figures): string {
     `Recognising a 1 s clip among ${figures.sounds} sounds, in ms\n${table([["model", "p50", "p95", "p99", ...Object.keys(figures.models.fused.stages), "teaching in s"], ...latencies])}`,
     table([
       ["Add one sound", `${n(figures.addSoundSeconds)} s`],
-      ["Report after a sound's end", `${n(figures.reportDelaySeconds)} s`],
+      ["Report after a sound's onset", `${n(figures.reportDelaySeconds)} s`],
       ["Listen to a file", `${n(figures.timesRealTime)} × real time`],
       ["Listen live at 48 kHz stereo", `${n(100 * figures.cpuShare)}% of a core`],
       ["pinna classify, whole process", `${n(figures.classifyProcessMs)} ms; bare node takes ${n(figures.bareNodeMs)}`],

@@ -13,14 +13,14 @@ export interface Latency extends Percentiles {
 }
 
 export interface Listening {
-  /** From a sound's onset to its report, with the 125 ms chunks that the microphone delivers. */
+  /** From a sound's onset to its report, with the 40 ms chunks that the microphone delivers. */
   reportDelaySeconds: number;
   timesRealTime: number;
   /** Of one core, on live chunks of 48 kHz stereo. */
   cpuShare: number;
 }
 
-const CHUNK_SECONDS = 0.125;
+const CHUNK_SECONDS = 0.04;
 
 export async function benchLatency(ear: Pinna, clips: Float32Array[], seconds: number): Promise<Latency> {
   const inputs = clips.map((samples) => ({ samples, rate: RATE }));

@@ -21,9 +21,9 @@ export interface CalibrationPlan {
 export const MISNAMED: Record<Case, number> = {
   clip: 0.12,
   clipExamined: 0.12,
-  stream: 0.06,
+  stream: 0.08,
   streamExamined: 0.06,
-  background: 0.01,
+  background: 0.04,
 };
 
 /** Moves the bias so that this share of the occasions without a taught sound reach even odds at some point. */

@@ -1,6 +1,6 @@
 // One small MTRNN per sound. It knows the order and rhythm that an embedding averages away.
 import type { MtrnnShape } from "../../engine/addon.ts";
-import { concat } from "../../engine/arrays.ts";
+import { concat, mean } from "../../engine/arrays.ts";
 import { Mtrnn } from "../../engine/mtrnn.ts";
 
 /** A step is 30 ms. The 32 nodes fill whole vectors on every instruction set. */
@@ -14,10 +14,12 @@ export interface Dynamics {
   weights: Float32Array;
   /** The initial Cs of each contour that it learned, [contours × 4]. */
   starts: Float32Array;
+  /** The mean of `surprise` over those contours. */
+  usual: number;
 }
 
 /** The log of the prediction error a step, from whichever initial Cs suits the contour best. */
-export function surprise({ weights, starts }: Dynamics, contour: Float32Array): number {
+export function surprise({ weights, starts }: Omit<Dynamics, "usual">, contour: Float32Array): number {
   const error = Math.min(...new Mtrnn(SHAPE, weights).errors(contour, starts));
   return Math.log((error * SHAPE.io) / contour.length + 1e-3);
 }
@@ -25,5 +27,6 @@ export function surprise({ weights, starts }: Dynamics, contour: Float32Array): 
 export async function learnDynamics(contours: Float32Array[], signal?: AbortSignal): Promise<Dynamics> {
   const network = new Mtrnn(SHAPE);
   const { slow } = await network.learn(contours, { epochs: EPOCHS, rate: RATE, signal });
-  return { weights: network.weights, starts: concat(slow) };
+  const learned = { weights: network.weights, starts: concat(slow) };
+  return { ...learned, usual: mean(contours.map((contour) => surprise(learned, contour))) };
 }

@@ -8,12 +8,12 @@ import { foregroundOf } from "../../learning/stream-encoder.ts";
 import { spansIn } from "../../listening/spans.ts";
 import { type Example, MODEL_VERSION, type Review } from "../recogniser.ts";
 import { outputsOf } from "./first-stage.ts";
-import { type Embedded, type Judging, judge } from "./judge.ts";
+import { type Embedded, type Judgement, type Judging, judge } from "./judge.ts";
 import { type Space, spaceOf } from "./space.ts";
 import { type Studying, seedOf, studyRunning } from "./study.ts";
 
-/** At these log odds a sound surely is the taught one: no ignored example can take its name away, or stand for it. */
-export const SURE = 3.5;
+/** At these log odds, no ignored example can take a name away, or stand for that sound. */
+const SURE = 3;
 /** A similarity under which an ignored example has no say about a sound that would be unknown anyway. */
 const LEAST_SIMILAR = 0.5;
 /** Of all ignored examples together, and of one. */
@@ -27,10 +27,16 @@ export interface Ignored {
   overruled: Review["overruled"];
 }
 
+type Match = Pick<Judgement, "odds" | "similarity" | "misordered">;
+
+function isSure({ odds, misordered }: Match): boolean {
+  return odds >= SURE && !misordered;
+}
+
 /** Whether the closest ignored part, with its `similarity`, takes a sound from the closest taught one. */
-export function isIgnored(similarity: number, taught?: { similarity: number; odds: number }): boolean {
+export function isIgnored(similarity: number, taught?: Match): boolean {
   if (!taught) return similarity > LEAST_SIMILAR;
-  return taught.odds < SURE && similarity > taught.similarity && (taught.odds > 0 || similarity > LEAST_SIMILAR);
+  return !isSure(taught) && similarity > taught.similarity && (taught.odds > 0 || similarity > LEAST_SIMILAR);
 }
 
 /** The clip as a whole, then each sound that listening would find in it; and how it is heard as a background. */
@@ -59,7 +65,7 @@ export async function learnIgnored(examples: Example[], judging: Judging, studyi
       study(example, encoders),
     );
     const taught = parts.map((part) => (model.sounds.length > 0 ? judge(part, "clip", judging) : undefined));
-    const sure = taught.map((judgement) => (judgement && judgement.odds >= SURE ? judgement.sound : undefined));
+    const sure = taught.map((judgement) => (judgement && isSure(judgement) ? judgement.sound : undefined));
     const others = parts
       .filter((_, index) => sure[index] === undefined)
       .slice(0, Math.ceil(MOST_PARTS / examples.length));

@@ -12,6 +12,8 @@ import { cosinesIn, kinshipIn } from "./space.ts";
 
 export const J = { close: 0.09, twin: 0.85 };
 const CANDIDATES = 3;
+/** Nepers of prediction error above the usual. */
+const MISORDERED = 1.5;
 
 /** What the two stages make of a sound. Over talk or music there is no second. */
 export interface Embedded {
@@ -25,6 +27,8 @@ export interface Judgement {
   /** The stages' cosines to the sound, weighted. */
   similarity: number;
   contested: boolean;
+  /** Whether the sound is the same every time, and its MTRNN finds that this one unfolds otherwise. */
+  misordered?: boolean;
 }
 
 export interface Judging {
@@ -91,8 +95,9 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
     ({ sound, surprise, strangeness }) =>
       similarities[sound] - (0.004 + 0.12 * trust) * surprise - (0.004 + 0.01 * trust) * strangeness,
   );
-  const { sound } = candidates[argMax(fits)];
-  const { exemplars } = sounds[sound];
+  const { sound, surprise: error } = candidates[argMax(fits)];
+  const { exemplars, dynamics } = sounds[sound];
+  const misordered = regularity(sounds[sound].second) * (error - checks.mtrnn * dynamics.usual) > MISORDERED;
   const evidence = {
     cosine: late[sound],
     closest: Math.max(...native().multiply(second.embedding, exemplars, exemplars.length / EMBEDDING_SIZE)),
@@ -103,6 +108,7 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
     sound,
     odds: odds(`${from}Examined`, { ...termsOf(sound), ...secondTerms(evidence, sounds[sound].second) }, sound),
     similarity: similarities[sound],
+    misordered,
     contested: isContested(sound, similarities),
   };
 }

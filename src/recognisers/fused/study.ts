@@ -1,13 +1,14 @@
 // The slow part of teaching, done once for each example and each sound, and then cached.
 import { type ClipExcerpt, excerptOf } from "../../audio/clip.ts";
 import type { Heard } from "../../engine/addon.ts";
-import { mean, rowsOf } from "../../engine/arrays.ts";
+import { mean, quantile, rowsOf } from "../../engine/arrays.ts";
 import { native, release } from "../../engine/load.ts";
 import { BANDS } from "../../engine/spectrum.ts";
 import { noisyCopies, passingCopies, runningCopies, SETTLING_HOPS } from "../../learning/copies.ts";
 import type { Encoders } from "../../learning/encoders.ts";
-import { OUTPUTS } from "../../learning/hops.ts";
-import { activityOf, backgroundOf, foregroundOf } from "../../learning/stream-encoder.ts";
+import { HOP_FRAMES, OUTPUTS } from "../../learning/hops.ts";
+import { backgroundOf, foregroundOf } from "../../learning/stream-encoder.ts";
+import { totalOf } from "../../listening/background.ts";
 import { type Example, MODEL_VERSION, type Teaching } from "../recogniser.ts";
 import { type Dynamics, learnDynamics, MOST_CONTOURS } from "./dynamics.ts";
 import { outputsOf } from "./first-stage.ts";
@@ -17,6 +18,8 @@ import { learnNovelty } from "./novelty.ts";
 const LIVE_FRAMES = 190;
 /** A sound that lasts this many frames may be one that runs on. */
 const LASTING_FRAMES = 140;
+/** The most by which its power may swing from hop to hop. */
+const STEADY = 30;
 
 /** Each list has the example as it was recorded, then its copies. */
 export interface StudiedExample {
@@ -24,7 +27,7 @@ export interface StudiedExample {
   foreground: Float32Array[];
   embeddings: Float32Array[];
   contours: Float32Array[];
-  /** Empty unless the encoder would take it for background if it ran on. */
+  /** Empty unless it is steady enough to run on as a background. */
   background: Float32Array[];
   /** The original's mean activity. */
   activity: number;
@@ -52,16 +55,18 @@ function liveStretch(copy: Heard, index: number, copies: Heard[]): Heard {
   return { ...copy, power: copy.power.subarray(first * BANDS, (first + LIVE_FRAMES) * BANDS) };
 }
 
-/** How the sound would be heard if it had always been running. */
+/** How a steady sound would be heard if it had always been running. */
 export async function studyRunning(power: Float32Array, seed: number, { stream }: Encoders): Promise<Float32Array[]> {
   if (power.length < LASTING_FRAMES * BANDS) return [];
   // Without its attack and its tail, which would make each round of the loop an onset.
   const edge = BANDS * Math.min(50, Math.round((0.15 * power.length) / BANDS));
-  const copies = runningCopies(power.subarray(edge, -edge), seed);
-  const settled = (await stream.encodeAll(copies)).map((outputs) => outputs.subarray(SETTLING_HOPS * OUTPUTS));
-  const fades = mean(rowsOf(settled[0], OUTPUTS).map(activityOf)) < 0.35;
-  const embeddings = fades ? settled.map(backgroundOf) : [];
-  release(...copies, ...settled);
+  const middle = power.subarray(edge, -edge);
+  const levels = rowsOf(middle, HOP_FRAMES * BANDS).map((hop) => mean(rowsOf(hop, BANDS).map(totalOf)));
+  if (!(quantile(levels, 0.85) < STEADY * quantile(levels, 0.15))) return [];
+  const copies = runningCopies(middle, seed);
+  const outputs = await stream.encodeAll(copies);
+  const embeddings = outputs.map((each) => backgroundOf(each.subarray(SETTLING_HOPS * OUTPUTS)));
+  release(...copies, ...outputs);
   return embeddings;
 }
 

@@ -1,15 +1,15 @@
 // Samples what the trained encoder gives for the world's sounds, so that a match can be weighed against chance.
-import type { StreamNetworks } from "../engine/addon.ts";
-import { rowsOf } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
-import { Random } from "../engine/random.ts";
-import { packBank } from "../learning/bank.ts";
-import { OUTPUTS } from "../learning/hops.ts";
-import { activityOf, backgroundOf, foregroundOf, type StreamParts } from "../learning/stream-encoder.ts";
-import { answersFor } from "./distillation/answers.ts";
-import { Layouts } from "./distillation/layout.ts";
-import * as student from "./distillation/student.ts";
-import type { Material } from "./distillation/targets.ts";
+import type { StreamNetworks } from "../../engine/addon.ts";
+import { rowsOf } from "../../engine/arrays.ts";
+import { native } from "../../engine/load.ts";
+import { Random } from "../../engine/random.ts";
+import { packBank } from "../../learning/bank.ts";
+import { OUTPUTS } from "../../learning/hops.ts";
+import { activityOf, backgroundOf, foregroundOf, type StreamParts } from "../../learning/stream-encoder.ts";
+import { answersFor } from "../distillation/answers.ts";
+import { Layouts } from "../distillation/layout.ts";
+import * as student from "../distillation/student.ts";
+import type { Material } from "../distillation/targets.ts";
 
 const [FOREGROUND_ENTRIES, BACKGROUND_ENTRIES] = [1536, 512];
 /** Of the foreground's entries, those that are stirrings in talk, music or noise. */

@@ -19,12 +19,12 @@ struct Scoring {
 Napi::Value newScorer(const Call& call) {
   constexpr int kMost = 1 << 12;
   const Value given = call(0, "the head");
-  const auto logit = [](const Value& index) { return index.given() ? index.integer(0, kMost) : -1; };
   Head head{given["first"].integer(0, kMost),
             given["size"].integer(1, kMost),
-            logit(given["activity"]),
-            logit(given["onset"]),
+            given["activity"].integer(0, kMost),
+            given["onset"].integer(0, kMost),
             given["neighbours"].integer(1, kMost),
+            given["behind"].flag(),
             given["kept"].real(0, 1),
             {},
             {}};

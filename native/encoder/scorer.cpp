@@ -10,9 +10,7 @@ namespace {
 constexpr float kInactive = 0.1F;
 constexpr float kSure = 7;  // a higher logit says no more
 
-float chanceAt(const float* outputs, int logit, float otherwise) {
-  return logit < 0 ? otherwise : 1 / (1 + std::exp(-outputs[logit]));
-}
+float chanceOf(float logit) { return 1 / (1 + std::exp(-logit)); }
 
 /// Writes `from` at length 1, and returns the length that it had.
 float normalise(ConstFloats from, Floats to) {
@@ -42,16 +40,18 @@ Scorer::Scorer(const Head& head, const Network& bank) : head_(head), bank_(bank)
 }
 
 void Scorer::push(const float* outputs, float* scores) {
-  const float activity = chanceAt(outputs, head_.activity, 1), onset = chanceAt(outputs, head_.onset, 0);
-  // An onset lasts for two hops, so only its rise empties the pool.
-  const float kept = head_.kept * (1 - std::max(0.0F, onset - onset_)), weight = activity * activity;
+  const float activity = chanceOf(outputs[head_.activity]), onset = chanceOf(outputs[head_.onset]);
+  const float weight = head_.behind ? 1 - (1 - kInactive) * activity : activity * activity;
+  // The background's pool waits while a sound covers it. An onset lasts for two hops, so only its rise empties the
+  // other.
+  const float kept = head_.behind ? 1 - (1 - head_.kept) * weight : head_.kept * (1 - std::max(0.0F, onset - onset_));
   onset_ = onset;
   weight_ = kept * weight_ + weight;
-  activity_ = kept * activity_ + weight * (head_.activity < 0 ? 0 : std::min(outputs[head_.activity], kSure));
+  activity_ = kept * activity_ + weight * (head_.behind ? 0 : std::min(outputs[head_.activity], kSure));
   for (int i = 0; i < head_.size; i++) pool_[i] = kept * pool_[i] + weight * outputs[head_.first + i];
   scores[0] = activity_ / (weight_ + 1e-9F);
   const Floats direction(scores + kCosines + count(), head_.size);
-  if (!(activity >= kInactive && std::isfinite(normalise(pool_, direction)))) return;
+  if (!((head_.behind || activity >= kInactive) && std::isfinite(normalise(pool_, direction)))) return;
   copy(bank_.forward(direction), nearness_.data);
   scores[1] = static_cast<float>(meanOfLargest(nearness_, head_.neighbours));
   multiply({direction.data, 1, head_.size}, head_.whitening.data, head_.size, whitened_.data);

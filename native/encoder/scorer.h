@@ -7,8 +7,9 @@ namespace pinna {
 
 struct Head {
   int first, size;         // where its embedding lies in a hop's outputs
-  int activity, onset;     // where the logits lie that weigh a hop and that empty the pool; negative for none
+  int activity, onset;     // where the logits lie that weigh a hop and that empty the pool
   int neighbours;          // of the bank, that count
+  bool behind;             // whether it pools the hops without activity
   float kept;              // the share of the pool that lasts from one hop to the next
   ConstFloats whitening;   // [size × size]
   ConstFloats prototypes;  // [size × count], whitened and of length 1
@@ -17,7 +18,7 @@ struct Head {
 class Scorer {
  public:
   /// A row of scores holds the pooled hops' mean activity as a logit, the pool's mean cosine to the nearest of the
-  /// bank, its cosine to each prototype, and its direction. A hop without activity gets only the first.
+  /// bank, its cosine to each prototype, and its direction. A foreground without activity gets only the first.
   static constexpr int kCosines = 2;
 
   /// `bank` is a dense layer whose filters are directions of other sounds. It must outlive the scorer.

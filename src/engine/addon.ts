@@ -73,9 +73,11 @@ export interface HeadSpec {
   neighbours: number;
   /** The share of its pool that lasts from one hop to the next. */
   kept: number;
-  /** Where the logits lie that weigh a hop and that empty the pool, if they do. */
-  activity?: number;
-  onset?: number;
+  /** Where the logits lie that weigh a hop and that empty the pool. */
+  activity: number;
+  onset: number;
+  /** Whether it pools the hops without activity. */
+  behind: boolean;
 }
 
 /** A file as it is stored. `frames` and `rms`, of the first channel, cover what has been read. */

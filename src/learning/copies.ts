@@ -35,7 +35,7 @@ function noises(): Float32Array[] {
 }
 
 /** At least `frames` of the power, repeated as often as that takes. */
-function looped(power: Float32Array, frames: number): Float32Array {
+export function looped(power: Float32Array, frames: number): Float32Array {
   return concat(Array(Math.ceil((frames * BANDS) / power.length)).fill(power));
 }
 

@@ -1,3 +1,4 @@
+import { meanRow } from "../engine/arrays.ts";
 import { BANDS } from "../engine/spectrum.ts";
 import type { Hop } from "./scores.ts";
 
@@ -8,7 +9,7 @@ const RESTLESS = 0.85;
 /** Of the power that is compared with it: a background counts as no fainter than this. */
 const FAINTEST = 1e-7;
 /** A faint edge lies this many nepers above the background, by this sum at least, for this many hops at most. */
-export const EDGE = { excess: 0.35, sum: 0.2, hops: 16 };
+const EDGE = { excess: 0.35, sum: 0.2, hops: 16 };
 /** A plateau's attack in hops, its least contrast, and the factor by which it may dip. */
 const [ATTACK, CLEAR, DIP] = [4, 2.5, 12];
 
@@ -58,9 +59,11 @@ export class Background {
     return length;
   }
 
-  /** Forgets the old background, because something has started that goes on. */
-  restart(): void {
-    this.#hops = 0;
+  /** Takes the last few hops for the background, because something has started that goes on. */
+  adopt(): void {
+    const spectra = this.#recent.slice(1, 1 + FALLING).map(({ spectrum }) => spectrum);
+    if (spectra.length > 0) this.spectrum.set(meanRow(spectra));
+    this.#hops = spectra.length;
   }
 
   /** Whether the stream has only just begun, and as loudly as this. Then no background has been heard yet. */
@@ -68,7 +71,7 @@ export class Background {
     const first = this.#recent.length < EDGE.hops / 2 && this.#recent.at(-1);
     if (!first || totalOf(first.spectrum) < totalOf(spectrum) / 2) return false;
     this.spectrum.fill(0);
-    this.restart();
+    this.#hops = 0;
     return true;
   }
 

@@ -1,4 +1,4 @@
-import { type Background, Plateau, totalOf } from "./background.ts";
+import { Plateau, totalOf } from "./background.ts";
 import { CHANCES, HOPS, MARGINS } from "./policy.ts";
 import type { Candidate, Examine, Hop, Span } from "./scores.ts";
 
@@ -32,11 +32,11 @@ export class Burst implements Span {
   #speech = 0;
 
   /** `wariness` is taken off the log odds of every candidate. */
-  constructor(first: number, { spectrum, unrest }: Background, wariness: number) {
+  constructor(first: number, background: Float32Array, calm: boolean, wariness: number) {
     this.first = first;
     this.last = first;
-    this.background = spectrum.slice();
-    this.calm = unrest < CHANCES.unrest;
+    this.background = background;
+    this.calm = calm;
     this.plateau = new Plateau(this.background);
     this.#wariness = wariness;
   }

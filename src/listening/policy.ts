@@ -2,7 +2,7 @@
 
 export const HOPS = {
   /** Without activity, that end a burst; and without support, that end a track. */
-  pause: 6,
+  pause: 5,
   hangover: 7,
   /** No sound is named when it is younger, and from `mature` on it needs no margin. */
   young: 4,
@@ -17,6 +17,8 @@ export const HOPS = {
   sure: 2,
   /** That something must run in the background to be reported. */
   running: 15,
+  /** That such a sound holds by its level alone, as others on top of it upset its score for a while. */
+  unscored: 75,
   /** Talk that has gone on for `longTalk` may pause for `talkPause`. */
   longTalk: 35,
   talkPause: 60,
@@ -48,7 +50,7 @@ export const MARGINS = {
 /** Thresholds on what the encoder and the room model say, from 0 to 1. */
 export const CHANCES = {
   /** Activity that starts a burst, that keeps it going, and that is near certain. */
-  starts: 0.8,
+  starts: 0.9,
   goesOn: 0.72,
   sure: 0.93,
   onset: 0.2,

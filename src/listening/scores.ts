@@ -34,8 +34,8 @@ export interface Hop {
   spectrum: Float32Array;
   /** How well the room model knows its foreground, from 0 to 1. */
   familiarity(): number;
-  /** Ends the hop. It and the hops before it, `taught` in all, held a named sound; the rest is what the room is like. */
-  settle(taught: number): void;
+  /** Ends the hop. It and the hops before it, `unusual` in all, held a sound of its own; the rest is what the room is like. */
+  settle(unusual: number): void;
   /** Absent for a recogniser that only judges excerpts, and while nothing is taught. */
   scores?: Scores;
 }

@@ -1,6 +1,6 @@
 // The event policy: when a sound opens, holds and ends, which of two rivals wins, and what is unknown.
 // It takes scores and gives reports, and knows nothing of audio, labels or clocks. Times are in hops.
-import { Background, levelOf, type Plateau, totalOf } from "./background.ts";
+import { Background, contrastOf, levelOf, type Plateau, totalOf } from "./background.ts";
 import { Burst, type Moment } from "./burst.ts";
 import { CHANCES, HOPS, MARGINS } from "./policy.ts";
 import type { Candidate, Examine, Hop, Span } from "./scores.ts";
@@ -14,6 +14,8 @@ export interface Track extends Span {
   level: number;
   /** Whether it is talk or music that is not taught. */
   programme: boolean;
+  /** Whether it began as speech. */
+  speech: boolean;
   /** Whether it began in the foreground, and was not found running in the background. */
   sudden: boolean;
 }
@@ -26,6 +28,8 @@ export interface Report {
 
 interface Open extends Track {
   reported: number;
+  /** The last hop at which the background was like it. */
+  scored?: number;
   plateau?: Plateau;
 }
 
@@ -110,13 +114,17 @@ export class Tracker {
 
   #newBurst({ hop, now }: Moment): Burst {
     const first = this.#background.beganWith(hop) ? 0 : now - this.#background.faintEdge(now - this.#settled - 1);
-    return new Burst(first, this.#background, first - this.#lastUnknown < HOPS.aftermath ? MARGINS.aftermath : 0);
+    const { spectrum, unrest } = this.#background;
+    const calm = unrest < CHANCES.unrest && !this.#isProgrammeOn();
+    return new Burst(first, spectrum.slice(), calm, first - this.#lastUnknown < HOPS.aftermath ? MARGINS.aftermath : 0);
   }
 
   /** Another sound may be beginning, so what has been heard of this one may be all that there will be alone. */
   #interrupt(burst: Burst, moment: Moment): void {
     if (burst.hops < 3) return;
-    if (burst.owner && !this.#open.includes(burst.owner as Open)) this.#settle(burst, moment);
+    const over = burst.owner && !this.#open.includes(burst.owner as Open);
+    if (over || burst.owner?.programme || (!burst.owner && burst.isSpeech && this.#isProgrammeOn()))
+      this.#settle(burst, moment);
     else if (burst.isStirring) this.#burst = undefined;
     else if (moment.hop.scores) {
       burst.examine(this.#examine, moment);
@@ -124,7 +132,7 @@ export class Tracker {
     }
   }
 
-  #holds(track: Open, { hop, lastOnset, threshold }: Moment, active: boolean): boolean {
+  #holds(track: Open, { hop, now, lastOnset, threshold }: Moment, active: boolean): boolean {
     const owns = active && this.#burst?.owner === track;
     if (owns) track.level = Math.max(track.level, levelOf(totalOf(hop.spectrum), track.background));
     // Talk and music begin like any sound, and only show what they are as they go on.
@@ -136,16 +144,19 @@ export class Tracker {
     if (owns && lastOnset <= track.reported) return true;
     const [{ sound }, least] = [track.candidate as Candidate, Math.min(threshold, 0)];
     if (sound < 0) return false;
-    return (
-      (active && hop.scores.ahead(sound) > least + MARGINS.holdAhead) ||
-      hop.scores.behind(sound) > least + MARGINS.holdBehind
-    );
+    if (active && hop.scores.ahead(sound) > least + MARGINS.holdAhead) return true;
+    // The background's score lingers, so the level says when the sound has stopped. One that was found running is
+    // part of its own background.
+    const stopped = contrastOf(hop.spectrum, track.background) < (track.sudden ? 2 : 0.25);
+    if (hop.scores.behind(sound) > least + MARGINS.holdBehind) track.scored = now;
+    return !stopped && now - (track.scored ?? Number.NEGATIVE_INFINITY) <= (track.sudden ? 0 : HOPS.unscored);
   }
 
   #close(isOver: (track: Open) => boolean): void {
     for (const track of this.#open.filter(isOver)) {
       this.#open = this.#open.filter((other) => other !== track);
       this.#reports.push({ state: "ended", track });
+      if (track.named && track.candidate?.sound === this.#running.sound) this.#running.hops = 0;
     }
   }
 
@@ -185,16 +196,17 @@ export class Tracker {
     this.#burst = undefined;
     this.#conclude(burst, moment, false);
     if (!burst.owner) return;
-    if (burst.plateau.unbroken) this.#background.restart();
+    if (burst.plateau.unbroken) this.#background.adopt();
     this.#settled = Math.min(moment.now, burst.last + 1);
     const { named, programme, candidate } = burst.owner as Track;
     if (!named && !programme && !candidate?.ignored) this.#lastUnknown = burst.last;
   }
 
   #report(burst: Burst, { now }: Moment, named: boolean, programme: boolean): void {
-    const { background, last, best, owner } = burst;
+    const { last, best, owner } = burst;
     // Among other sounds, a burst's beginning says little about this one's.
     const among = owner !== undefined || (named && !burst.calm);
+    const background = among ? this.#background.spectrum.slice() : burst.background;
     const track: Open = {
       first: among ? Math.min(last, Math.max(burst.first, best?.onset ?? 0)) : burst.first,
       last,
@@ -203,6 +215,7 @@ export class Tracker {
       named,
       level: levelOf(burst.peak, background),
       programme,
+      speech: burst.isSpeech,
       sudden: true,
       reported: now,
       plateau: owner ? undefined : burst.plateau,
@@ -226,7 +239,7 @@ export class Tracker {
       const background = this.#background.spectrum.slice();
       const span = { first: now - hops < HOPS.long ? 0 : now - hops + 1, last: now, background };
       const level = levelOf(totalOf(hop.spectrum), background);
-      const kind = { named, programme: !named, sudden: false, candidate: named ? candidate : undefined };
+      const kind = { named, programme: !named, speech: false, sudden: false, candidate: named ? candidate : undefined };
       this.#begin({ ...span, ...kind, level, reported: now }, true);
     };
     if (sound >= 0 && this.#running.hops >= HOPS.running && !this.#openSounds().includes(sound))

@@ -36,7 +36,7 @@ function isFaint(take: Float32Array): boolean {
 }
 
 async function* gatherTakes(feed: Feed, label: string, total: number): AsyncGenerator<Notice, Float32Array[]> {
-  const cutter = new TakeCutter();
+  const cutter = new TakeCutter(SETTLING_SECONDS);
   const takes: Float32Array[] = [];
   const notice = (type: "prompt" | "take" | "fault", message: string): Notice => ({
     type,
@@ -53,7 +53,7 @@ async function* gatherTakes(feed: Feed, label: string, total: number): AsyncGene
         continue;
       }
       now += block.length / RATE;
-      for (const take of cutter.push(block)) {
+      for (const take of cutter.push(block).map(({ samples }) => samples)) {
         if (isFaint(take)) {
           yield notice("fault", "That was too faint to learn from. Come closer or make it louder.");
           continue;

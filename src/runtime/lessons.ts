@@ -23,6 +23,8 @@ export interface TeachReport {
   separation?: { right: number; of: number };
   /** Pairs that will be confused, takes that are unlike their siblings, and taught sounds in what is to be ignored. */
   advice: string[];
+  /** Present if something that was just given to ignore holds a taught sound, which is still named. */
+  overruled?: true;
 }
 
 function filesOf(input: AudioInput, reading: Reading): AudioInput[] {
@@ -125,5 +127,6 @@ export function reportOn(
     taught,
     separation: labels.length > 1 && examples.length > 0 ? { right, of: examples.length } : undefined,
     advice: [...new Set(advice)],
+    ...(overruled.some(({ id }) => names.has(id)) && { overruled: true }),
   };
 }

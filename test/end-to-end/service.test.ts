@@ -80,8 +80,13 @@ test("the dashboard unlocks, teaches, corrects and shows faults, at a phone's wi
   assert.is((await service.hear(everydaySound("whistle", 9))).label, "whistle");
   await newest.locator("b").getByText("whistle").waitFor();
   await newest.getByRole("button", { name: "Not this" }).click();
-  await page.getByText("will be ignored").waitFor();
-  assert.is((await service.hear(everydaySound("whistle", 9))).ignored, true);
+  await page.getByText('holds "whistle", which is still named').waitFor();
+  assert.is((await service.hear(everydaySound("whistle", 9))).label, "whistle");
+  assert.is((await service.hear(everydaySound("doorbell", 0))).label, null);
+  await newest.locator("b").getByText("unknown").waitFor();
+  const [{ id }] = (await service.send("GET", "/api/recent")).body;
+  await service.send("POST", "/api/learn", { ids: [id], label: null });
+  assert.is((await service.hear(everydaySound("doorbell", 1))).ignored, true);
   assert.is((await service.hear(everydaySound("bark", 0))).label, null);
   await newest.locator("b").getByText("unknown").waitFor();
   await Promise.all([

@@ -176,6 +176,7 @@ function validCalls(descriptor) {
         size: 2,
         activity: 2,
         onset: 3,
+        behind: false,
         kept: 0.9,
         neighbours: 1,
         whitening: floats(4),

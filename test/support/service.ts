@@ -51,7 +51,11 @@ export async function startService({ microphone, store = scratch(), args = [], e
   const hear = async (samples) => {
     const before = sounds().length;
     await microphone.play(samples);
-    return until(() => sounds()[before], "a sound");
+    const sound = await until(() => sounds()[before], "a sound");
+    // Played before this one has ended, the next sound would be more of it.
+    const ends = ({ type, start }) => type === "sound-end" && start === sound.start;
+    if (sound.ongoing) await until(() => service.lines.some(ends), "its end");
+    return sound;
   };
   const taught = async () => listed((await send("GET", "/api/sounds")).body.sounds);
   return Object.assign(service, { url, store, send, sounds, hear, taught });

@@ -19,11 +19,11 @@ export interface CalibrationPlan {
 
 /** The operating point: the share of untaught sounds that get a name at the default sensitivity. */
 export const MISNAMED: Record<Case, number> = {
-  clip: 0.12,
-  clipExamined: 0.12,
-  stream: 0.08,
+  clip: 0.08,
+  clipExamined: 0.08,
+  stream: 0.07,
   streamExamined: 0.06,
-  background: 0.04,
+  background: 0.004,
 };
 
 /** Moves the bias so that this share of the occasions without a taught sound reach even odds at some point. */
@@ -39,31 +39,39 @@ function thresholded(weights: Weights, questions: Question[], misnamed: number):
  * The held-out sounds come from the collections that the first stage was trained on, and flatter it. So each stage is
  * fitted alone, and the second gets this share of their log odds.
  */
-export const R = { share: 0.6 };
+const SECOND_SHARE = 0.6;
 
-function weightsFor(questions: Question[], examined: boolean): Weights {
-  const names = Object.keys(questions[0]?.terms ?? {}).filter((name) => name !== "bias");
+function weightsFor(questions: Question[], examined: boolean, without?: string): Weights {
+  const names = Object.keys(questions[0]?.terms ?? {}).filter((name) => name !== "bias" && name !== without);
   const [first, second] = [false, true].map((late) => names.filter((name) => name.startsWith("excerpt") === late));
   const early = fitLogistic(questions, first);
   if (!examined) return early;
   const scaled = (weights: Weights, share: number) =>
     Object.entries(weights).map(([name, weight]) => [name, Number((share * weight).toPrecision(5))]);
-  return Object.fromEntries([...scaled(early, 1 - R.share), ...scaled(fitLogistic(questions, second), R.share)]);
+  return Object.fromEntries([
+    ...scaled(early, 1 - SECOND_SHARE),
+    ...scaled(fitLogistic(questions, second), SECOND_SHARE),
+  ]);
 }
 
 export function fitted(questions: Question[]): Calibration {
-  // Every clip that is examined tells about the first stage as well.
-  const about = (which: Case): Question[] =>
-    questions.filter((question) => question.which === which || (which === "clip" && question.which === "clipExamined"));
-  const odds = Object.entries(MISNAMED).map(([which, misnamed]) => {
-    const asked = about(which as Case);
-    return [which, thresholded(weightsFor(asked, which.endsWith("Examined")), asked, misnamed)];
-  });
+  const about = (...cases: Case[]): Question[] => questions.filter(({ which }) => cases.includes(which));
+  // A whole sound is judged alike in a clip and in a stream, and tells about the first stage as well. The first
+  // stage's bank is drawn from the same collections as these strangers, so its rarity would count for too much.
+  const examined = weightsFor(about("clipExamined"), true, "rarity");
+  const odds = {
+    clip: thresholded(weightsFor(about("clip", "clipExamined"), false), about("clip", "clipExamined"), MISNAMED.clip),
+    clipExamined: thresholded(examined, about("clipExamined"), MISNAMED.clipExamined),
+    // The room model says what is near a sound here, which the bank only guesses at.
+    stream: thresholded(weightsFor(about("stream"), false, "ownRarity"), about("stream"), MISNAMED.stream),
+    streamExamined: thresholded(examined, about("streamExamined"), MISNAMED.streamExamined),
+    background: thresholded(weightsFor(about("background"), false), about("background"), MISNAMED.background),
+  };
   const several = about("clipExamined").filter(({ terms }) => terms.fewness < 1);
   const likeness = (term: string): number => Number(-mean(several.map(({ terms }) => terms[term])).toFixed(3));
   return {
-    odds: Object.fromEntries(odds),
-    share: R.share,
+    odds,
+    share: SECOND_SHARE,
     likeness: [likeness("variety"), likeness("excerptVariety")],
   };
 }

@@ -10,7 +10,9 @@ import type { Model } from "./model.ts";
 import { strangeness } from "./novelty.ts";
 import { cosinesIn, kinshipIn } from "./space.ts";
 
-export const J = { close: 0.09, twin: 0.85 };
+/** A lead in cosine that more of a sound may undo, and the cosine from which two prototypes are twins. */
+export const CLOSE = 0.09;
+const TWIN = 0.85;
 const CANDIDATES = 3;
 /** Nepers of prediction error above the usual. */
 const MISORDERED = 1.5;
@@ -56,7 +58,7 @@ function leading(values: Float32Array, count: number): number[] {
 
 /** Whether another sound is so like this one that the first part of either could pass for the other. */
 export function hasTwin(model: Model, sound: number): boolean {
-  return kinshipIn(model.first, sound).some((cosine, other) => other !== sound && cosine > J.twin);
+  return kinshipIn(model.first, sound).some((cosine, other) => other !== sound && cosine > TWIN);
 }
 
 /** There must be at least one sound. */
@@ -69,7 +71,7 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
   const isContested = (sound: number, similarities: Float32Array): boolean =>
     from === "stream" &&
     (hasTwin(model, sound) ||
-      similarities.some((value, other) => other !== sound && value > similarities[sound] - J.close));
+      similarities.some((value, other) => other !== sound && value > similarities[sound] - CLOSE));
   if (!second || leading(early, 2).some((sound) => sounds[sound].busy && early[sound] > Math.max(...early) - 0.2)) {
     const sound = argMax(early);
     return {

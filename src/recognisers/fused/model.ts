@@ -12,9 +12,10 @@ import { Reviewer } from "./review.ts";
 import { type Space, spaceOf } from "./space.ts";
 import { type StudiedExample, type StudiedSound, type Studying, studyExample, studySound } from "./study.ts";
 
-export const K = { own1: 3, sh1: 0.6, shb: 0.7 };
-/** An example as it was recorded counts as this many of its copies. */
-const ORIGINAL_WEIGHT = 6;
+/** In each embedding, an example as it was recorded counts as this many of its copies. */
+const ORIGINAL_WEIGHT = { first: 3, second: 6, running: 1 };
+/** The streaming encoder's metrics rest this many times as much on the examples as the second stage's does. */
+const BOLDNESS = 2.7;
 /** Examples that are in memory at once, and the most of one sound's that are learned from. */
 const BATCH = 64;
 const MOST_EXEMPLARS = 8;
@@ -110,9 +111,9 @@ class Profiler {
 
 export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, studying: Studying): Promise<Model> {
   const { stream, excerpt, calibration } = studying.encoders;
-  const first = new Profiler(FOREGROUND, stream.foregroundBank, calibration.likeness[0], K.own1);
-  const second = new Profiler(EMBEDDING_SIZE, excerpt.cohort, calibration.likeness[1], ORIGINAL_WEIGHT);
-  const running = new Profiler(BACKGROUND, stream.backgroundBank, calibration.likeness[0], 1);
+  const first = new Profiler(FOREGROUND, stream.foregroundBank, calibration.likeness[0], ORIGINAL_WEIGHT.first);
+  const second = new Profiler(EMBEDDING_SIZE, excerpt.cohort, calibration.likeness[1], ORIGINAL_WEIGHT.second);
+  const running = new Profiler(BACKGROUND, stream.backgroundBank, calibration.likeness[0], ORIGINAL_WEIGHT.running);
   const reviewer = new Reviewer(studying.encoders, odds);
   const sounds: TaughtSound[] = [];
   for await (const { examples, studied, networks } of studyAll(lesson.sounds, studying)) {
@@ -124,7 +125,7 @@ export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, 
       ...structuredClone(networks),
       first: inFirst.profile,
       second: inSecond.profile,
-      running: 2 * lasting.length > studied.length ? running.add(lasting).profile : undefined,
+      running: 2 * lasting.length >= studied.length ? running.add(lasting).profile : undefined,
       exemplars: transposed(concat(exemplars), EMBEDDING_SIZE),
       busy: 2 * studied.filter(({ busy }) => busy).length >= studied.length,
     });
@@ -133,11 +134,12 @@ export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, 
   }
   const means = (stage: "first" | "second" | "running"): Float32Array[] =>
     sounds.flatMap((sound) => sound[stage]?.mean ?? []);
+  const bolder = Math.max(0.05, 1 - BOLDNESS * (1 - shrinkage));
   return {
     sounds,
-    first: spaceOf(first.metric.whitening(shrinkage === 1 ? 1 : K.sh1), means("first")),
+    first: spaceOf(first.metric.whitening(bolder), means("first")),
     second: spaceOf(second.metric.whitening(shrinkage), means("second")),
-    running: spaceOf(running.metric.whitening(K.shb), means("running")),
+    running: spaceOf(running.metric.whitening(bolder), means("running")),
     review: await reviewer.finish(),
   };
 }

@@ -9,11 +9,11 @@ import type { Candidate, Scores } from "../../listening/scores.ts";
 import type { Scorer } from "../recogniser.ts";
 import { type Case, firstTerms, type Standing } from "./confidence.ts";
 import { type Ignored, isIgnored } from "./ignoring.ts";
-import { hasTwin, J, type Judging } from "./judge.ts";
+import { CLOSE, hasTwin, type Judging } from "./judge.ts";
 import { countOf, kinshipIn, type Space } from "./space.ts";
 
 /** The share of each pool that lasts from one hop to the next. */
-export const KEPT = { foreground: 0.78, background: 0.92 };
+const KEPT = { foreground: 0.78, background: 0.92 };
 /** A row of scores: see native/encoder/scorer.h. */
 const [ACTIVITY, CROWDING, COSINES] = [0, 1, 2];
 
@@ -25,12 +25,7 @@ class Head {
   readonly #end: number;
   readonly taught: number;
 
-  constructor(
-    spec: Pick<HeadSpec, "first" | "size" | "kept" | "activity" | "onset">,
-    taught: Space,
-    ignored: Space,
-    bank: Bank,
-  ) {
+  constructor(spec: Pick<HeadSpec, "first" | "size" | "kept" | "behind">, taught: Space, ignored: Space, bank: Bank) {
     const counts = [countOf(taught), countOf(ignored)];
     [this.taught, this.#width] = [counts[0], COSINES + counts[0] + counts[1] + spec.size];
     this.#end = this.#width - spec.size;
@@ -41,6 +36,8 @@ class Head {
     const { whitening } = taught;
     this.#handle = native().newScorer({
       ...spec,
+      activity: LOGIT.activity,
+      onset: LOGIT.onset,
       whitening,
       prototypes: concat(rows.flat()),
       bank: bank.handle,
@@ -83,17 +80,16 @@ export class FusedScorer implements Scorer {
   constructor(judging: Judging, ignored: Ignored, room: Room) {
     const { model, encoders } = judging;
     const { foregroundBank, backgroundBank } = encoders.stream;
-    const { activity, onset } = LOGIT;
     this.#judging = judging;
     this.#room = room;
     this.#foreground = new Head(
-      { first: 0, size: FOREGROUND, kept: KEPT.foreground, activity, onset },
+      { first: 0, size: FOREGROUND, kept: KEPT.foreground, behind: false },
       model.first,
       ignored.first,
       foregroundBank,
     );
     this.#background = new Head(
-      { first: FOREGROUND, size: BACKGROUND, kept: KEPT.background },
+      { first: FOREGROUND, size: BACKGROUND, kept: KEPT.background, behind: true },
       model.running,
       ignored.running,
       backgroundBank,
@@ -158,7 +154,7 @@ export class FusedScorer implements Scorer {
     return {
       sound,
       odds,
-      contested: this.#twins.get(sound) || next > best - J.close,
+      contested: this.#twins.get(sound) || next > best - CLOSE,
       ignored: isIgnored(ignored, { similarity: cosines[sound], odds }),
     };
   }

@@ -1,10 +1,17 @@
 // The slow part of teaching, done once for each example and each sound, and then cached.
 import { type ClipExcerpt, excerptOf } from "../../audio/clip.ts";
 import type { Heard } from "../../engine/addon.ts";
-import { mean, quantile, rowsOf } from "../../engine/arrays.ts";
+import { addScaled, dot, mean, normalise, quantile, rowsOf } from "../../engine/arrays.ts";
 import { native, release } from "../../engine/load.ts";
 import { BANDS } from "../../engine/spectrum.ts";
-import { noisyCopies, passingCopies, runningCopies, SETTLING_HOPS } from "../../learning/copies.ts";
+import {
+  looped,
+  noisyCopies,
+  passingCopies,
+  RUNNING_HOPS,
+  runningCopies,
+  SETTLING_HOPS,
+} from "../../learning/copies.ts";
 import type { Encoders } from "../../learning/encoders.ts";
 import { HOP_FRAMES, OUTPUTS } from "../../learning/hops.ts";
 import { backgroundOf, foregroundOf } from "../../learning/stream-encoder.ts";
@@ -18,6 +25,7 @@ import { learnNovelty } from "./novelty.ts";
 const LIVE_FRAMES = 190;
 /** A sound that lasts this many frames may be one that runs on. */
 const LASTING_FRAMES = 140;
+const LEAD_IN_FRAMES = 30;
 /** The most by which its power may swing from hop to hop. */
 const STEADY = 30;
 
@@ -70,6 +78,20 @@ export async function studyRunning(power: Float32Array, seed: number, { stream }
   return embeddings;
 }
 
+/** Some of the noise under a take comes through the mask. Left in, it would make that noise pass for the sound. */
+async function withoutLeadIn(
+  embeddings: Float32Array[],
+  { power, source }: ClipExcerpt,
+  { stream }: Encoders,
+): Promise<Float32Array[]> {
+  const leadIn = source.clip.subarray(0, (power.byteOffset - source.clip.byteOffset) / power.BYTES_PER_ELEMENT);
+  if (embeddings.length === 0 || leadIn.length < LEAD_IN_FRAMES * BANDS) return embeddings;
+  const [outputs] = await stream.encodeAll([looped(leadIn, RUNNING_HOPS * HOP_FRAMES)]);
+  const noise = backgroundOf(outputs.subarray(SETTLING_HOPS * OUTPUTS));
+  // Only in part, as the sound may be a louder one of the same kind.
+  return embeddings.map((each) => normalise(addScaled(each, noise, -0.7 * Math.max(0, dot(each, noise)))));
+}
+
 async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Promise<StudiedExample> {
   const { outputs, busy } = outputsOf(excerpt, encoders.stream);
   // Nobody teaches with a sound that can hardly be heard.
@@ -85,7 +107,7 @@ async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Pr
     foreground: passing.map((each) => foregroundOf(each).direction),
     embeddings: encoded.map(({ embedding }) => embedding),
     contours: encoded.map(({ contour }) => contour),
-    background: await studyRunning(clean, seed, encoders),
+    background: await withoutLeadIn(await studyRunning(clean, seed, encoders), excerpt, encoders),
     busy,
   };
   release(excerpt.samples, clean, ...scenes, ...passing, ...versions.map(({ power }) => power));

@@ -70,11 +70,8 @@ export function NameForm({ name, placeholder, action, onName, children }: NameFo
   );
 }
 
-export function reportText({ taught: [{ label, examples }], advice }: TeachReport): string {
-  return [
-    label === null
-      ? "That will be ignored from now on"
-      : `Learned “${label}” from ${examples} example${examples === 1 ? "" : "s"}`,
-    ...advice,
-  ].join(". ");
+export function reportText({ taught: [{ label, examples }], advice, overruled }: TeachReport): string {
+  const ignoring = overruled ? [] : ["That will be ignored from now on"];
+  const learning = [`Learned “${label}” from ${examples} example${examples === 1 ? "" : "s"}`];
+  return [...(label === null ? ignoring : learning), ...advice].join(". ");
 }

@@ -10,7 +10,8 @@ const MOST_WAITING = 20;
 
 interface Take {
   samples: Float32Array;
-  speech: boolean;
+  /** Whether it would be part of the TV, if that is on: it is speech or music, or was there from the start. */
+  suspect: boolean;
 }
 
 /** Cuts a stream into takes of one sound each, with some background around them. */
@@ -36,7 +37,7 @@ export class TakeCutter {
         // The room model must not get used to the takes, or the later ones would pass for part of the TV.
         const taken = reports.find(({ track }) => !track.programme && !track.speech)?.track;
         hop.settle(taken ? this.#tracker.now - taken.first + 1 : 0);
-        this.#talkHops = hop.programme > CHANCES.lingeringProgramme ? this.#talkHops + Number(hop.speech > 0) : 0;
+        this.#talkHops += Number(hop.programme > CHANCES.lingeringProgramme && hop.speech > 0);
         const early = this.#stream.readAt(this.#tracker.now) < this.#prompted;
         this.programme ||= early && hop.activity > CHANCES.sure && hop.speech > MARGINS.speech;
         takes.push(...this.#cut(reports));
@@ -46,7 +47,9 @@ export class TakeCutter {
   }
 
   finish(): Take[] {
-    return this.#cut(this.#tracker.finish());
+    // Over talk, what the end of the recording cuts short is too brief to be told from it.
+    const reports = this.#tracker.finish().filter(({ track }) => !this.programme || track.last < this.#tracker.now - 1);
+    return this.#cut(reports);
   }
 
   dispose(): void {
@@ -66,10 +69,10 @@ export class TakeCutter {
         return [];
       }
       this.#open.delete(track);
-      const [end, speech] = [this.#stream.endOf(track), track.speech || track.programme];
+      const [end, suspect] = [this.#stream.endOf(track), track.speech || track.programme || track.first < HOPS.young];
       // What goes on for longer than a clip may is a change of background.
-      if ((speech && this.programme) || end - start > LIMITS.clipSeconds - 2 * MARGIN) return [];
-      return { samples: this.#stream.recall(start - MARGIN, end + MARGIN), speech };
+      if ((suspect && this.programme) || end - start > LIMITS.clipSeconds - 2 * MARGIN) return [];
+      return { samples: this.#stream.recall(start - MARGIN, end + MARGIN), suspect };
     });
   }
 }
@@ -81,22 +84,23 @@ export function countTakes(samples: Float32Array): number {
   return count;
 }
 
-/** Spoken takes wait for the end of the recording, which may yet show that they were part of a talk. */
+/** A suspect take, and those after it, wait a while: the recording may yet show that the TV was on. */
 export async function* cutTakes(blocks: Blocks): AsyncGenerator<Float32Array> {
   const cutter = new TakeCutter();
-  const spoken: Float32Array[] = [];
-  function* sorted(takes: Take[]): Generator<Float32Array> {
-    for (const { samples, speech } of takes) {
-      if (speech) spoken.push(samples);
-      else yield samples;
+  const waiting: Take[] = [];
+  function* cleared(mostWaiting: number): Generator<Float32Array> {
+    while (waiting.length > 0 && (cutter.programme || !waiting[0].suspect || waiting.length > mostWaiting)) {
+      const [{ samples, suspect }] = waiting.splice(0, 1);
+      if (!(suspect && cutter.programme)) yield samples;
     }
-    if (cutter.programme) spoken.length = 0;
-    if (spoken.length > MOST_WAITING) yield* spoken.splice(0, 1);
   }
   try {
-    for await (const block of blocks) yield* sorted(cutter.push(block));
-    yield* sorted(cutter.finish());
-    yield* spoken;
+    for await (const block of blocks) {
+      waiting.push(...cutter.push(block));
+      yield* cleared(MOST_WAITING);
+    }
+    waiting.push(...cutter.finish());
+    yield* cleared(0);
   } finally {
     cutter.dispose();
   }

@@ -95,7 +95,7 @@ withData(test)(
       talk.slice(0, 24 * RATE),
       ...inTurn(Array(4).fill("doorbell"), 0.015).map(([at, take]) => [at + 3, take]),
     );
-    near((await ear.teach("doorbell", audio(recording), { split: true })).taught[0].added, 4, 1);
+    assert.is((await ear.teach("doorbell", audio(recording), { split: true })).taught[0].added, 4);
     assert.is((await ear.classify(audio(concat([silence(0.3), play("doorbell", 9, 0.1)])))).label, "doorbell");
     const sounds = await soundsIn(ear, talk);
     assert.equal(named(sounds), []);

@@ -9,7 +9,8 @@ namespace pinna {
 
 /// Reorders `values`, which must be finite and at least `count`.
 inline double meanOfLargest(Floats values, int count) {
-  std::nth_element(values.begin(), values.begin() + count - 1, values.end(), std::greater<>());
+  // For a few of many, a heap turns most values away with one comparison.
+  std::partial_sort(values.begin(), values.begin() + count, values.end(), std::greater<>());
   return std::accumulate(values.begin(), values.begin() + count, 0.0) / count;
 }
 

@@ -22,7 +22,7 @@ export const MISNAMED: Record<Case, number> = {
   clip: 0.08,
   clipExamined: 0.08,
   stream: 0.07,
-  streamExamined: 0.06,
+  streamExamined: 0.045,
   background: 0.004,
 };
 

@@ -89,7 +89,7 @@ async function withoutLeadIn(
   const [outputs] = await stream.encodeAll([looped(leadIn, RUNNING_HOPS * HOP_FRAMES)]);
   const noise = backgroundOf(outputs.subarray(SETTLING_HOPS * OUTPUTS));
   // Only in part, as the sound may be a louder one of the same kind.
-  return embeddings.map((each) => normalise(addScaled(each, noise, -0.7 * Math.max(0, dot(each, noise)))));
+  return embeddings.map((each) => normalise(addScaled(each, noise, -0.4 * Math.max(0, dot(each, noise)))));
 }
 
 async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Promise<StudiedExample> {

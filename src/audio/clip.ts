@@ -8,7 +8,7 @@ import { LIMITS } from "../limits.ts";
 import { badAudio, type Reading } from "./file.ts";
 import { type AudioInput, decode, nameOf } from "./input.ts";
 
-/** One sound, cut out of a clip or a stream. `samples` covers the frames of `power`. */
+/** One sound, cut out of a clip or a stream. `samples` begins where `power` does. */
 export interface Excerpt extends Heard {
   samples: Float32Array;
   /** If the sound hardly stands out, the clip may be one steady sound with a blip in it. This is the clip read that way. */

@@ -1,7 +1,7 @@
 import type { Excerpt } from "../audio/clip.ts";
 import { rowsOf } from "../engine/arrays.ts";
 import { release } from "../engine/load.ts";
-import { BANDS, FRAME, HOP, RATE, Spectrum } from "../engine/spectrum.ts";
+import { FRAME, HOP, RATE, Spectrum } from "../engine/spectrum.ts";
 import { Encoders } from "../learning/encoders.ts";
 import { HOP_FRAMES } from "../learning/hops.ts";
 import { HopStream, MOST_FRAMES } from "./hop-stream.ts";
@@ -69,7 +69,8 @@ export class AudioStream {
   /** A span as far as it is remembered. The caller releases its arrays. */
   excerpt(span: Span): Excerpt {
     const { from, ...heard } = this.#hops.excerpt(span);
-    const end = (from + heard.power.length / BANDS - 1) * HOP + FRAME;
+    // Whoever judges samples has no mask, and would take the noise in the last hops for part of the sound.
+    const end = Math.max(from, this.#hops.offsetOf(span)) * HOP + FRAME;
     return { ...heard, samples: this.#samples.read(from * HOP, end) };
   }
 

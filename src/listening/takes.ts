@@ -10,6 +10,8 @@ const MOST_WAITING = 20;
 
 interface Take {
   samples: Float32Array;
+  /** The second of the stream at which its sound began. */
+  start: number;
   /** Whether it would be part of the TV, if that is on: it is speech or music, or was there from the start. */
   suspect: boolean;
 }
@@ -72,7 +74,7 @@ export class TakeCutter {
       const [end, suspect] = [this.#stream.endOf(track), track.speech || track.programme || track.first < HOPS.young];
       // What goes on for longer than a clip may is a change of background.
       if ((suspect && this.programme) || end - start > LIMITS.clipSeconds - 2 * MARGIN) return [];
-      return { samples: this.#stream.recall(start - MARGIN, end + MARGIN), suspect };
+      return { samples: this.#stream.recall(start - MARGIN, end + MARGIN), start, suspect };
     });
   }
 }

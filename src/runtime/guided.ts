@@ -22,6 +22,8 @@ export type Notice =
 export type Feed = AsyncIterable<Float32Array | "clipped">;
 
 const SETTLING_SECONDS = 0.5;
+/** Clipping is noted before the block that holds it, which is no longer than this. */
+const BLOCK_SECONDS = 0.15;
 const PATIENCE_SECONDS = 60;
 /** The least mean ratio of a frame's bands to the background's. */
 const LEAST_CONTRAST = 10;
@@ -53,13 +55,13 @@ async function* gatherTakes(feed: Feed, label: string, total: number): AsyncGene
         continue;
       }
       now += block.length / RATE;
-      for (const take of cutter.push(block).map(({ samples }) => samples)) {
+      for (const { samples: take, start } of cutter.push(block)) {
         if (isFaint(take)) {
           yield notice("fault", "That was too faint to learn from. Come closer or make it louder.");
           continue;
         }
         takes.push(take);
-        const clipped = clippedAt > now - take.length / RATE - 0.3;
+        const clipped = clippedAt > start - BLOCK_SECONDS;
         yield clipped
           ? notice("fault", `Take ${takes.length} was clipped. Move away or lower the microphone's gain.`)
           : notice("take", `Got take ${takes.length}`);

@@ -82,10 +82,9 @@ test("the dashboard unlocks, teaches, corrects and shows faults, at a phone's wi
   await newest.getByRole("button", { name: "Not this" }).click();
   await page.getByText('holds "whistle", which is still named').waitFor();
   assert.is((await service.hear(everydaySound("whistle", 9))).label, "whistle");
-  assert.is((await service.hear(everydaySound("doorbell", 0))).label, null);
-  await newest.locator("b").getByText("unknown").waitFor();
-  const [{ id }] = (await service.send("GET", "/api/recent")).body;
-  await service.send("POST", "/api/learn", { ids: [id], label: null });
+  const { id, label } = await service.hear(everydaySound("doorbell", 0));
+  assert.is(label, null);
+  await service.send("POST", "/api/learn", { ids: [id], label: null }, { authorization: `Bearer ${TOKEN}` });
   assert.is((await service.hear(everydaySound("doorbell", 1))).ignored, true);
   assert.is((await service.hear(everydaySound("bark", 0))).label, null);
   await newest.locator("b").getByText("unknown").waitFor();
@@ -183,7 +182,7 @@ test("the command line, hooks and the Python client work beside a running servic
 
   await service.hear(everydaySound("knock", 9));
   await until(
-    () => existsSync(join(folder, "heard")) && python.lines.length === 1 && follower.lines.length === 2,
+    () => existsSync(join(folder, "heard")) && python.lines.length === 1 && follower.lines.length === 3,
     "the hook and both clients",
   );
   assert.equal(

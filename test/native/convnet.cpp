@@ -237,5 +237,5 @@ TEST_CASE("causal, dilated, residual and recurrent layers match their definition
   LayerSpec gates = convolution(6, {1, 1}, {1, 1}, {0, 0}, false);
   strided.causal = block.causal = gates.causal = block.residual = true;
   block.dilation = 3;
-  checkGradients({{12, 3, 2}, {strided, block, gates, {LayerSpec::kRecurrence}}}, {12, 2, 8});
+  checkGradients({{12, 3, 2}, {strided, block, gates, {LayerSpec::kRecurrence}}}, {12, 6, 8});
 }

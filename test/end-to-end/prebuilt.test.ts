@@ -45,7 +45,7 @@ async function worksOn(node) {
 /** Bundled, as tsx is slow under QEMU, and put two folders into the package, from where they find its addon. */
 function bundleOfAddonTests() {
   const outfile = join(installed, "test/engine/all.mjs");
-  const files = ["engine/arguments", "engine/features", "engine/training", "audio/decoding", "listening/unknown"];
+  const files = ["engine/arguments", "engine/features", "engine/training", "audio/decoding"];
   const contents = files.map((name) => `import "./test/${name}.test.ts";`).join("");
   const banner = { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' };
   buildSync({

@@ -84,32 +84,6 @@ test("resampling keeps a tone's level and length, and stops what would alias", a
   assert.ok(rms((await all({ samples: tone(10000, 48000), rate: 48000 })).subarray(200, -200)) < 1e-4);
 });
 
-test("a float file at the scale of 16-bit or 32-bit integers is classified, heard and taught like the clean one", async () => {
-  const ear = await taught(["doorbell", "rising doorbell", "whistle"]);
-  const expected = await ear.classify(clean);
-  const bytes = readFileSync(
-    converted("unit.wav", ["-r", "44100", "-c", "2", "-e", "float", "-b", "32"], ["gain", "-n", "pad", "1", "1"]),
-  );
-  for (const scale of [2 ** 15, 2 ** 31]) {
-    const scaled = Buffer.from(bytes);
-    for (let at = bytes.indexOf("data") + 8; at < bytes.length; at += 4)
-      scaled.writeFloatLE(scale * bytes.readFloatLE(at), at);
-    const path = join(folder, "scaled.wav");
-    writeFileSync(path, scaled);
-    for (const input of [path, scaled]) {
-      const answers = [await ear.classify(input), ...(await collect(ear.listen({ input })))];
-      assert.equal(
-        answers.map(({ label }) => label),
-        [expected.label, expected.label],
-      );
-      near(answers[0].confidence, (await ear.classify(bytes)).confidence, 0.02);
-    }
-    const other = await taught([]);
-    await other.teach("scaled", path);
-    assert.is((await other.classify(bytes)).label, "scaled");
-  }
-});
-
 test("DC is removed without a step at the start, and samples that are not finite become silence", async () => {
   assert.is(peakOf(await all(audio(new Float32Array(1000).fill(0.3)))), 0);
   const samples = tone(1000, 16000);

@@ -41,7 +41,7 @@ function status(state: MicrophoneStatus["state"], message: string, lostSeconds?:
 }
 
 /** Watches one run for dead input and for lost audio. */
-export class Vigil {
+export class SignalMonitor {
   #zeros = 0;
   #samples = 0;
   #leastLag = Number.POSITIVE_INFINITY;
@@ -102,8 +102,8 @@ export async function* capture({
         profile.positions && !array
           ? `, without direction, as it lacks the profile's ${profile.channels} channels`
           : "";
-      const vigil = new Vigil();
-      const samples = record(format, signal, (seconds) => vigil.overrun(seconds));
+      const monitor = new SignalMonitor();
+      const samples = record(format, signal, (seconds) => monitor.overrun(seconds));
       let first = true;
       for await (const block of decodeStream(asWav(samples, { ...format, format: "S32_LE" }), "its output", {
         onClipped,
@@ -120,7 +120,7 @@ export async function* capture({
           [first, worked, deafSince, complaint] = [false, true, undefined, ""];
         }
         lastHeard = performance.now();
-        yield* vigil.inspect(block, lastHeard / 1000);
+        yield* monitor.inspect(block, lastHeard / 1000);
         yield block;
       }
     } catch (error) {

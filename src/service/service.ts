@@ -12,11 +12,10 @@ import { Hooks } from "./hooks.ts";
 import { type Route, routesOf } from "./http/routes.ts";
 import { openRoutes, serveHttp } from "./http/server.ts";
 import type { ServiceEvent } from "./messages.ts";
-import type { Broker } from "./mqtt/broker.ts";
+import { Robot } from "./robot.ts";
 import { restoreSensitivity } from "./sensitivity.ts";
 import type { Settings } from "./settings.ts";
 import { SOCKET, socketPath } from "./socket.ts";
-import { Station } from "./station.ts";
 
 export interface Log {
   note(message: string): void;
@@ -47,7 +46,7 @@ async function serveStore(store: string, api: Record<string, Route>, defer: Defe
   await chmod(join(store, SOCKET), (await folder.stat()).mode & constants.S_IWGRP ? 0o660 : 0o600);
 }
 
-async function joinBroker(settings: Settings, station: Station, log: Log, defer: Defer): Promise<Broker> {
+async function joinBroker(settings: Settings, robot: Robot, log: Log, defer: Defer): Promise<void> {
   // All are loaded before connecting, so that none misses the first connection.
   const [{ Broker }, { announce }, { Swarm }] = await Promise.all([
     import("./mqtt/broker.ts"),
@@ -56,13 +55,13 @@ async function joinBroker(settings: Settings, station: Station, log: Log, defer:
   ]);
   const broker = new Broker(settings, log);
   defer(() => broker.stop());
-  announce(broker, station);
+  robot.brokerConnected = () => broker.client.connected;
+  announce(broker, robot);
   if (settings.share) {
-    const swarm = new Swarm(broker, station.ear, settings["mqtt-prefix"], log.warn);
-    station.on("event", ({ type }) => type === "changed" && swarm.sync());
+    const swarm = new Swarm(broker, robot.ear, settings["mqtt-prefix"], log.warn);
+    robot.events.on("event", ({ type }) => type === "changed" && swarm.sync());
     defer(() => swarm.stop());
   }
-  return broker;
 }
 
 /** Tells systemd that the service is up, then feeds its watchdog for as long as the event loop turns. */
@@ -78,7 +77,7 @@ function notifySystemd(defer: Defer): void {
 /** Waits for a model that is quick to load. One that has to be learned, as after an upgrade, is left to finish later. */
 async function startLearning(ear: Pinna, log: Log, signal: AbortSignal): Promise<void> {
   const learned = ear.knowledge.refresh({ signal });
-  // A later failure is met again, and reported, when the station follows the store.
+  // A later failure is met again, and reported, when the robot follows the store.
   if (await Promise.race([learned, sleep(LOADING_MS, "slow", { ref: false })]))
     log.note("Learning the taught sounds; until that is done, every sound is unknown");
 }
@@ -88,24 +87,16 @@ export async function serve(settings: Settings, log: Log, signal: AbortSignal): 
   const { store, board, threads, model, sensitivity, host, port } = settings;
   const ear = await Pinna.open({ store, board, threads, model, sensitivity, onWarning: log.warn });
   if (sensitivity === undefined) restoreSensitivity(ear);
-  const [station, hooks] = [
-    new Station(ear, settings.name),
-    new Hooks(settings.on, settings["hook-timeout"], log.warn),
-  ];
+  const [robot, hooks] = [new Robot(ear, settings.name), new Hooks(settings.on, settings["hook-timeout"], log.warn)];
   const cleanUps: (() => unknown)[] = [() => ear.close(), () => hooks.stop()];
   const defer: Defer = (cleanUp) => cleanUps.push(cleanUp);
   try {
-    let broker: Broker | undefined;
-    const api = routesOf(station, () => ({
-      ...station.status(),
-      learning: ear.knowledge.progress,
-      mqtt: broker && (broker.client.connected ? "connected" : "disconnected"),
-    }));
+    const api = routesOf(robot);
     await serveStore(ear.store.folder, api, defer).catch((error) => {
       if (codeOf(error) === "busy") throw error;
       log.warn(`the other commands cannot reach this service: ${messageOf(error)}`);
     });
-    const server = await serveHttp({ host, port }, openRoutes(station), api, settings).catch((error) => {
+    const server = await serveHttp({ host, port }, openRoutes(robot), api, settings).catch((error) => {
       const causes: Record<string, string> = {
         EADDRINUSE: `port ${port} is taken; choose another with --port`,
         EACCES: `port ${port} is for root only; choose one from 1024 up with --port`,
@@ -119,14 +110,14 @@ export async function serve(settings: Settings, log: Log, signal: AbortSignal): 
     await startLearning(ear, log, signal);
     for (const label of hooks.untaught(ear.sounds().map((sound) => sound.label)))
       log.warn(`a command waits for "${label}", which is not taught yet`);
-    if (settings.mqtt) broker = await joinBroker(settings, station, log, defer);
-    station.on("event", (event) => {
+    if (settings.mqtt) await joinBroker(settings, robot, log, defer);
+    robot.events.on("event", (event) => {
       if (event.type === "sound") hooks.fire(event, ear.knowledge.learned.labels);
       log.event(event);
     });
     const shown = host === "0.0.0.0" || host === "::" ? `${settings.name}.local` : isIPv6(host) ? `[${host}]` : host;
     log.ready(`http://${shown}:${(server.address() as AddressInfo).port}`);
-    await station.run(settings.device, signal);
+    await robot.run(settings.device, signal);
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {

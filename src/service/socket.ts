@@ -4,7 +4,7 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { join } from "node:path";
 import { codeOf, type ErrorCode, PinnaError } from "../errors.ts";
-import { messagesIn } from "./sent.ts";
+import { messagesIn } from "./server-sent-events.ts";
 
 export const SOCKET = "service.sock";
 

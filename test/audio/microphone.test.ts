@@ -1,14 +1,14 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { Vigil } from "../../src/audio/microphone.ts";
+import { SignalMonitor } from "../../src/audio/microphone.ts";
 
-const test = suite("the microphone's vigil");
+const test = suite("the microphone's monitor");
 
 /** A minute of 125 ms blocks. `late(index)` is how many seconds after its time a block arrives. */
 function statesOf(late, level = () => 0.1) {
-  const vigil = new Vigil();
+  const monitor = new SignalMonitor();
   return Array.from({ length: 480 }, (_, index) => [
-    ...vigil.inspect(new Float32Array(2000).fill(level(index)), index / 8 + late(index)),
+    ...monitor.inspect(new Float32Array(2000).fill(level(index)), index / 8 + late(index)),
   ]).flat();
 }
 
@@ -26,10 +26,10 @@ test("lost audio is counted once, and a backlog or a drifting clock is not", () 
 });
 
 test("an overrun that arecord reports is a gap at once, and the clocks do not count it again", () => {
-  const vigil = new Vigil();
+  const monitor = new SignalMonitor();
   const gaps = Array.from({ length: 480 }, (_, index) => {
-    if (index === 200) vigil.overrun(1.5);
-    return [...vigil.inspect(new Float32Array(2000).fill(0.1), index / 8 + (index < 200 ? 0 : 1.5))].map(
+    if (index === 200) monitor.overrun(1.5);
+    return [...monitor.inspect(new Float32Array(2000).fill(0.1), index / 8 + (index < 200 ? 0 : 1.5))].map(
       ({ lostSeconds }) => [index, lostSeconds],
     );
   });

@@ -9,8 +9,8 @@ import fc from "fast-check";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { native, packageRoot } from "../../src/engine/load.ts";
+import { RecentSounds } from "../../src/service/heard/recent.ts";
 import { Exchange } from "../../src/service/http/exchange.ts";
-import { Memory } from "../../src/service/memory.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
 import { pinna, scratch, until } from "../support/helpers.ts";
 import { startService } from "../support/service.ts";
@@ -150,7 +150,7 @@ test("a client that does not read its events is dropped before much waits for it
 });
 
 test("heard audio is capped in bytes, and unknown sounds outlast named ones", () => {
-  const memory = new Memory();
+  const memory = new RecentSounds();
   const add = (embedding) => memory.add({ type: "sound" }, Buffer.alloc(64000), embedding).id;
   const unknown = add(Float32Array.of(1, 0));
   const named = Array.from({ length: 500 }, () => add());

@@ -1,6 +1,6 @@
 // Calls to the service. The token goes in a header and never in a cookie, so no other page can borrow it.
 import { PinnaError } from "../../errors.ts";
-import { messagesIn } from "../sent.ts";
+import { messagesIn } from "../server-sent-events.ts";
 
 const TOKEN = "pinna-token";
 /** The service sends something at least every 10 s. */

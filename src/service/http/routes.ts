@@ -6,14 +6,14 @@ import type { Samples } from "../../audio/input.ts";
 import { RATE } from "../../engine/spectrum.ts";
 import { PinnaError } from "../../errors.ts";
 import { LIMITS } from "../../limits.ts";
+import { teachFromFeed } from "../../runtime/guided.ts";
 import { numberWithin, wholeNumber } from "../../schema.ts";
 import { cleanLabel } from "../../store/label.ts";
 import { clipNamed } from "../../store/manifest.ts";
 import { trashedAs } from "../../store/trash.ts";
-import { SoundMap } from "../map.ts";
-import type { ServiceEvent, Status } from "../messages.ts";
-import { saveSensitivity } from "../sensitivity.ts";
-import type { Station } from "../station.ts";
+import { learnHeard } from "../heard/corrections.ts";
+import type { ServiceEvent } from "../messages.ts";
+import type { Robot } from "../robot.ts";
 import type { Exchange } from "./exchange.ts";
 
 /** Returns the JSON to send, or nothing if it has answered by itself. */
@@ -51,9 +51,8 @@ function atMost(most: number, what: string): (route: Route) => Route {
   };
 }
 
-export function routesOf(station: Station, status: () => Status): Record<string, Route> {
-  const { ear, memory } = station;
-  const map = new SoundMap(station);
+export function routesOf(robot: Robot): Record<string, Route> {
+  const { ear, recent, map } = robot;
   const working = atMost(MOST_WORKING, "uploads or changes under way");
   // Read to the end first, so that a slow upload never holds the store's lock.
   const upload = async (exchange: Exchange, read: typeof readClip): Promise<Samples> => ({
@@ -62,26 +61,25 @@ export function routesOf(station: Station, status: () => Status): Record<string,
   });
 
   return {
-    "GET /api/status": status,
+    "GET /api/status": () => robot.status(),
     "GET /api/events": atMost(
       MOST_LISTENERS,
       "event streams",
     )((exchange) => {
       const push = (event: ServiceEvent): void => exchange.push(event);
-      push(station.microphone);
-      station.on("event", push);
-      if (exchange.query("spectrum") !== undefined) station.on("spectrum", push);
+      push(robot.detector.microphone);
+      robot.events.on("event", push);
+      if (exchange.query("spectrum") !== undefined) robot.events.on("spectrum", push);
       return new Promise((resolve) => exchange.response.on("close", resolve)).then(
-        () => void station.off("event", push).off("spectrum", push),
+        () => void robot.events.off("event", push).off("spectrum", push),
       );
     }),
     "POST /api/mute": async (exchange) => {
-      station.mute((await exchange.json(v.strictObject({ seconds: numberWithin(0, 3600) }))).seconds);
+      robot.mute.set((await exchange.json(v.strictObject({ seconds: numberWithin(0, 3600) }))).seconds);
       return DONE;
     },
     "PUT /api/sensitivity": working(async (exchange) => {
-      ear.sensitivity = (await exchange.json(v.strictObject({ value: numberWithin(0, 1) }))).value;
-      await saveSensitivity(ear);
+      await robot.setSensitivity((await exchange.json(v.strictObject({ value: numberWithin(0, 1) }))).value);
       return DONE;
     }),
     "POST /api/classify": working(async (exchange) => ear.classify(await upload(exchange, readLoudest))),
@@ -102,9 +100,9 @@ export function routesOf(station: Station, status: () => Status): Record<string,
     "DELETE /api/example": working((exchange) => ear.forgetExamples([required(exchange, "id")]).then(() => DONE)),
     "POST /api/record": async (exchange) => {
       const { label, ...amounts } = await exchange.json(Recording);
-      for await (const notice of station.record(
-        { ...amounts, label: label === null ? null : cleanLabel(label) },
-        exchange.closed,
+      const recording = { ...amounts, label: label === null ? null : cleanLabel(label) };
+      for await (const notice of teachFromFeed(robot.recorder.open(exchange.closed), recording, (examples) =>
+        label === null ? ear.ignore(examples) : ear.teach(label, examples),
       ))
         exchange.push(notice);
       exchange.response.end();
@@ -121,16 +119,16 @@ export function routesOf(station: Station, status: () => Status): Record<string,
         exchange.query("ignored") === undefined ? cleanLabel(required(exchange, "label")) : null;
       const ids = id === undefined ? trashedAs(ear.trash(), label()).flatMap(({ clips }) => clips) : [id];
       await ear.erase(ids);
-      station.emit("event", { type: "changed" });
+      robot.events.changed();
       return DONE;
     }),
 
-    "GET /api/recent": () => memory.recent(),
-    "GET /api/unknown": () => memory.groups(),
-    "GET /api/heard": (exchange) => exchange.send("audio/wav", memory.wavOf(Number(required(exchange, "id")))),
+    "GET /api/recent": () => recent.recent(),
+    "GET /api/unknown": () => recent.groups(),
+    "GET /api/heard": (exchange) => exchange.send("audio/wav", recent.wavOf(Number(required(exchange, "id")))),
     "POST /api/learn": working(async (exchange) => {
       const { ids, label } = await exchange.json(Learning);
-      return station.learn(ids, label);
+      return learnHeard(robot, ids, label);
     }),
     "GET /api/map": working(() => map.points()),
   };

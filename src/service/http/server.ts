@@ -4,8 +4,8 @@ import { createServer, type Server } from "node:http";
 import type { ListenOptions } from "node:net";
 import { join } from "node:path";
 import { packageRoot } from "../../engine/load.ts";
+import type { Robot } from "../robot.ts";
 import type { Settings } from "../settings.ts";
-import type { Station } from "../station.ts";
 import { Exchange, Refusal } from "./exchange.ts";
 import { checkHost, checkOrigin, checkToken } from "./guard.ts";
 import type { Route } from "./routes.ts";
@@ -22,7 +22,7 @@ const HEADERS = new Map([
 ]);
 
 /** What needs no token: the dashboard's files, which hold nothing of the robot's, and whether it is hearing. */
-export function openRoutes(station: Station): Record<string, Route> {
+export function openRoutes(robot: Robot): Record<string, Route> {
   const file =
     (name: string, type: string): Route =>
     (exchange) =>
@@ -32,7 +32,7 @@ export function openRoutes(station: Station): Record<string, Route> {
     "GET /app.js": file("app.js", "text/javascript"),
     "GET /style.css": file("style.css", "text/css"),
     "GET /healthz": (exchange) => {
-      const { state } = station.microphone;
+      const { state } = robot.detector.microphone;
       exchange.sendJson({ microphone: state }, state === "listening" ? 200 : 503);
     },
   };

@@ -1,12 +1,12 @@
 // Events over MQTT, and Home Assistant's discovery of a binary sensor for each sound. Topics hold ids, never labels.
-import type { Station } from "../station.ts";
+import type { Robot } from "../robot.ts";
 import type { Broker } from "./broker.ts";
 
 const DISCOVERY = "homeassistant";
 /** How long a sensor stays on after its sound. */
 const ON_SECONDS = 3;
 
-export function announce(broker: Broker, station: Station): void {
+export function announce(broker: Broker, robot: Robot): void {
   const node = broker.topic.replace("/", "_");
   const sensors = `${DISCOVERY}/binary_sensor/${node}`;
   const stateTopic = (id: string): string => `${broker.topic}/heard/${id}`;
@@ -16,10 +16,10 @@ export function announce(broker: Broker, station: Station): void {
     for (const topic of [`${sensors}/${id}/config`, stateTopic(id)]) broker.publish(topic, "", true);
   };
   const discover = (): void => {
-    const labels = new Map(station.ear.knowledge.sounds.map(({ id, label }) => [id, label]));
+    const labels = new Map(robot.ear.knowledge.sounds.map(({ id, label }) => [id, label]));
     for (const id of announced.keys()) if (!labels.has(id)) withdraw(id);
     for (const [id, label] of labels) {
-      const device = { identifiers: [node], name: `Pinna ${station.name}`, model: station.ear.board.name };
+      const device = { identifiers: [node], name: `Pinna ${robot.name}`, model: robot.ear.board.name };
       const topics = { state_topic: stateTopic(id), availability_topic: broker.availability };
       const config = {
         name: label,
@@ -44,7 +44,7 @@ export function announce(broker: Broker, station: Station): void {
 
   broker.client.on("connect", () => {
     rediscover();
-    broker.publish(`${broker.topic}/microphone`, station.microphone.state, true);
+    broker.publish(`${broker.topic}/microphone`, robot.detector.microphone.state, true);
     broker.client.subscribe(`${sensors}/+/config`, () => {});
   });
   // A sound that was forgotten while the robot was offline still has its sensor on the broker.
@@ -54,12 +54,13 @@ export function announce(broker: Broker, station: Station): void {
   });
   broker.watch(`${DISCOVERY}/status`, (_, payload) => String(payload) === "online" && rediscover());
 
-  station.on("event", (event) => {
+  robot.events.on("event", (event) => {
     if (event.type === "changed") discover();
-    if (event.type === "microphone") broker.publish(`${broker.topic}/microphone`, station.microphone.state, true);
+    if (event.type === "microphone")
+      broker.publish(`${broker.topic}/microphone`, robot.detector.microphone.state, true);
     if (event.type !== "sound" && event.type !== "sound-end") return;
     broker.publish(`${broker.topic}/events`, JSON.stringify(event));
-    const sound = station.ear.knowledge.sounds.find(({ label }) => label === event.label);
+    const sound = robot.ear.knowledge.sounds.find(({ label }) => label === event.label);
     if (sound && event.type === "sound") broker.publish(stateTopic(sound.id), "ON");
   });
 }

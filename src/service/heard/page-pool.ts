@@ -1,13 +1,13 @@
 const PAGE_BYTES = 4096;
 
-/** Bytes that `Pages` holds. */
+/** Bytes that `PagePool` holds. */
 export interface Paged {
   pages: number[];
   length: number;
 }
 
 /** Memory that is claimed once and lent in pages, so that days of clips of all sizes neither grow nor fragment the heap. */
-export class Pages {
+export class PagePool {
   readonly #bytes: Buffer;
   readonly #free: number[];
 

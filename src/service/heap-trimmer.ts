@@ -7,7 +7,7 @@ const COLLECT_SECONDS = 300;
 const TRIM_SECONDS = 10;
 
 /** Returns a function to call with the seconds heard so far, which now and then gives the system back all spare memory. */
-export function upkeep(): (now: number) => void {
+export function heapTrimmer(): (now: number) => void {
   // Sparkplug would go on compiling code that is rarely run; what is hot is optimised without it.
   setFlagsFromString("--optimize-for-size --no-sparkplug --compact-on-every-full-gc --expose-gc");
   const collect = runInNewContext("gc");

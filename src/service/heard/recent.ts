@@ -1,8 +1,8 @@
-import { PinnaError } from "../errors.ts";
-import { groupsOf, SAME_SOUND } from "../learning/grouping.ts";
-import type { SoundEvent } from "../runtime/listener.ts";
-import type { Group, HeardSound } from "./messages.ts";
-import { type Paged, Pages } from "./pages.ts";
+import { PinnaError } from "../../errors.ts";
+import { groupsOf, SAME_SOUND } from "../../learning/grouping.ts";
+import type { SoundEvent } from "../../runtime/listener.ts";
+import type { Group, HeardSound } from "../messages.ts";
+import { type Paged, PagePool } from "./page-pool.ts";
 
 const MOST_BYTES = 8 << 20;
 const RECENT = 30;
@@ -18,9 +18,9 @@ interface Entry {
 }
 
 /** What was merely heard: the recent sounds, and older unknown ones as far as they fit. It never reaches the disk. */
-export class Memory {
+export class RecentSounds {
   readonly #entries = new Map<number, Entry>();
-  readonly #pages = new Pages(MOST_BYTES);
+  readonly #pages = new PagePool(MOST_BYTES);
   #groups?: Group[];
   // Ids go on from the clock, so that one from before a restart never means another sound.
   #nextId = Math.floor(Date.now() / 1000) % 1e6;

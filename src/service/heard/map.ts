@@ -1,23 +1,31 @@
 import { setImmediate } from "node:timers/promises";
-import { excerptOf, readClip } from "../audio/clip.ts";
-import { principalPlane } from "../learning/plane.ts";
-import { soundsOf } from "../store/manifest.ts";
-import type { MapPoint } from "./messages.ts";
-import type { Station } from "./station.ts";
+import { excerptOf, readClip } from "../../audio/clip.ts";
+import type { Encoders } from "../../learning/encoders.ts";
+import { principalPlane } from "../../learning/plane.ts";
+import type { Pinna } from "../../pinna.ts";
+import { soundsOf } from "../../store/manifest.ts";
+import type { MapPoint } from "../messages.ts";
+import type { RecentSounds } from "./recent.ts";
 
 const MOST_EXAMPLES = 400;
 
+interface Parts {
+  ear: Pinna;
+  encoder: Encoders["excerpt"];
+  recent: RecentSounds;
+}
+
 /** The taught examples and the unknown sounds on the plane that spreads them most. */
 export class SoundMap {
-  readonly #station: Station;
+  readonly #parts: Parts;
   #embeddings = new Map<string, Float32Array>();
 
-  constructor(station: Station) {
-    this.#station = station;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   async points(): Promise<MapPoint[]> {
-    const { ear, memory } = this.#station;
+    const { ear, recent } = this.#parts;
     const manifest = ear.store.read();
     const [sounds, owners] = [
       soundsOf(manifest),
@@ -35,7 +43,7 @@ export class SoundMap {
       }
     }
     this.#embeddings = embeddings;
-    points.push(...memory.unknown().map(({ embedding }) => ({ label: null, embedding })));
+    points.push(...recent.unknown().map(({ embedding }) => ({ label: null, embedding })));
     if (points.length < 3) return [];
     return principalPlane(points.map(({ embedding }) => embedding)).points.map(([x, y], index) => ({
       label: points[index].label,
@@ -48,6 +56,6 @@ export class SoundMap {
   async #embed(path: string): Promise<Float32Array | undefined> {
     await setImmediate(); // listening goes on between clips
     const clip = await readClip(path).catch(() => undefined);
-    return clip && this.#station.encoder.encode(excerptOf(clip)).embedding;
+    return clip && this.#parts.encoder.encode(excerptOf(clip)).embedding;
   }
 }

@@ -1,0 +1,126 @@
+import type { MicrophoneStatus } from "../audio/microphone.ts";
+import { quantile } from "../engine/arrays.ts";
+import { native, release } from "../engine/load.ts";
+import type { Encoders } from "../learning/encoders.ts";
+import type { Pinna } from "../pinna.ts";
+import { type Hearing, Listener, type SoundEndEvent, type SoundEvent } from "../runtime/listener.ts";
+import { hearLive } from "../runtime/live.ts";
+import type { EventBus } from "./events.ts";
+import { heapTrimmer } from "./heap-trimmer.ts";
+import type { RecentSounds } from "./heard/recent.ts";
+import type { HeardSound } from "./messages.ts";
+import { type Mute, monotonicSeconds } from "./mute.ts";
+import { spectrumEvent } from "./spectrum.ts";
+import type { Recorder } from "./teaching/recorder.ts";
+
+/** The latency is the median of this many recognitions. */
+const TIMED = 50;
+/** Of a sound that lasts longer than this many seconds, only what was heard before its report is kept. */
+const LONGEST_KEPT = 5;
+
+interface Parts {
+  ear: Pinna;
+  encoder: Encoders["excerpt"];
+  events: EventBus;
+  mute: Mute;
+  recent: RecentSounds;
+  recorder: Recorder;
+}
+
+function wavOf({ clip }: Hearing): Buffer {
+  const samples = clip();
+  const wav = native().encodeWav(samples);
+  release(samples);
+  return wav;
+}
+
+/** Runs the microphone through the listener, keeps each sound among the recent ones, and publishes its events. */
+export class Detector {
+  readonly #parts: Parts;
+  readonly #listener: Listener;
+  readonly #trimHeap = heapTrimmer();
+  readonly #latencies: number[] = [];
+  /** The ongoing sounds that were reported, by their start and label. */
+  readonly #ongoing = new Map<string, { sound: HeardSound; direction: Hearing["direction"] }>();
+  #microphone: MicrophoneStatus = { type: "microphone", state: "deaf", message: "starting" };
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#listener = new Listener(parts.ear, true, (power) => this.#publishSpectrum(power));
+  }
+
+  get microphone(): MicrophoneStatus {
+    return this.#microphone;
+  }
+
+  /** The sounds that are on now, each with the direction of its last half second. */
+  get ongoing(): HeardSound[] {
+    return [...this.#ongoing.values()].map(({ sound, direction }) => ({ ...sound, direction: direction() }));
+  }
+
+  get latencyMs(): number | undefined {
+    return this.#latencies.length > 0 ? quantile(this.#latencies, 0.5) : undefined;
+  }
+
+  /** Listens until the signal aborts, whatever the microphone does. */
+  async run(device: string | undefined, signal: AbortSignal): Promise<void> {
+    const { recorder, events } = this.#parts;
+    const capturing = { device, signal, patient: true, onClipped: () => recorder.push("clipped") };
+    const onBlock = (block: Float32Array): void => {
+      recorder.push(block);
+      this.#trimHeap(this.#listener.now);
+    };
+    try {
+      for await (const heard of hearLive(this.#listener, capturing, onBlock)) {
+        const { event } = heard;
+        if (event.type === "sound") this.#begin(heard as Hearing, event);
+        else if (event.type === "sound-end") this.#end(heard as Hearing, event);
+        else {
+          if (event.state !== "gap") this.#microphone = event;
+          events.emit("event", event);
+        }
+      }
+    } finally {
+      this.#listener.dispose();
+    }
+  }
+
+  #publishSpectrum(power: Float32Array): void {
+    const { events } = this.#parts;
+    if (events.listenerCount("spectrum") > 0 && power.length > 0)
+      events.emit("spectrum", spectrumEvent(power, this.#listener.now));
+  }
+
+  #begin(hearing: Hearing, event: SoundEvent): void {
+    const { mute, recent, events } = this.#parts;
+    const origin = monotonicSeconds() - this.#listener.now;
+    if (mute.overlaps(origin + event.start, origin + event.end)) return;
+    if (event.best !== null) this.#latencies.splice(0, this.#latencies.push(this.#listener.blockMs) - TIMED);
+    const unknown = event.label === null && !event.ignored && !hearing.programme;
+    const sound = recent.add(event, wavOf(hearing), unknown ? this.#embed(hearing) : undefined);
+    if (event.ongoing) this.#ongoing.set(keyOf(event), { sound, direction: hearing.direction });
+    events.emit("event", sound);
+  }
+
+  #end(hearing: Hearing, event: SoundEndEvent): void {
+    const { recent, events } = this.#parts;
+    const id = this.#ongoing.get(keyOf(event))?.sound.id;
+    if (id === undefined) return;
+    this.#ongoing.delete(keyOf(event));
+    // It was reported before all of it had been heard.
+    if (event.end - event.start < LONGEST_KEPT) recent.complete(id, event.end, wavOf(hearing));
+    if (hearing.programme) recent.dismiss(id);
+    events.emit("event", event);
+  }
+
+  #embed(hearing: Hearing): Float32Array {
+    const excerpt = hearing.excerpt();
+    const { embedding } = this.#parts.encoder.encode(excerpt);
+    release(excerpt.power, excerpt.samples);
+    return embedding;
+  }
+}
+
+function keyOf({ start, label }: SoundEvent | SoundEndEvent): string {
+  return JSON.stringify([start, label]);
+}

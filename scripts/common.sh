@@ -22,7 +22,8 @@ install_modules() {
   node -e 'const [major, minor] = process.versions.node.split(".").map(Number); process.exit(major > 20 || (major === 20 && minor >= 19) ? 0 : 1)' ||
     { echo "Pinna needs Node 20.19 or later, which Debian 13 and the current Raspberry Pi OS have." >&2 && exit 1; }
   command -v npm >/dev/null || need npm
-  [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
+  # A link leads to another checkout's modules, which npm ci would empty.
+  [ -L node_modules ] || [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --ignore-scripts --no-audit --no-fund
 }
 
 build() {

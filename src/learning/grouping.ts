@@ -4,7 +4,7 @@ import { native } from "../engine/load.ts";
 
 const ROUNDS = 5;
 
-/** [points × others] */
+/** The cosines between unit vectors, [points × others]. */
 function cosinesOf(points: Float32Array[], others: Float32Array[]): Float32Array[] {
   return rowsOf(
     native().multiply(concat(points), transposed(concat(others), others[0].length), others.length),
@@ -12,7 +12,7 @@ function cosinesOf(points: Float32Array[], others: Float32Array[]): Float32Array
   );
 }
 
-/** Without sorting the whole row, which would be most of the time that grouping takes. */
+/** Found without sorting the whole row, which would be most of the time that grouping takes. */
 function kthLargest(row: Float32Array, k: number): number {
   const largest = row.slice(0, k).sort();
   for (let j = k; j < row.length; j++) {
@@ -45,7 +45,7 @@ function modularityOf(cosines: Float32Array[]): Float32Array[] {
   return links;
 }
 
-/** Average linkage: joins the two groups of the highest mean affinity while that is above `least`. Spends `affinity`. */
+/** Average linkage: joins the two groups of the highest mean affinity while that is above `least`. Overwrites `affinity`. */
 function agglomerate(affinity: Float32Array[], least: number): number[][] {
   const groups = affinity.map((_, i) => [i]);
   for (const [i, row] of affinity.entries()) row[i] = Number.NEGATIVE_INFINITY;
@@ -67,7 +67,7 @@ function agglomerate(affinity: Float32Array[], least: number): number[][] {
 }
 
 /** Moves each point to the group whose mean direction is closest. */
-function settled(points: Float32Array[], start: number[][]): number[][] {
+function reassigned(points: Float32Array[], start: number[][]): number[][] {
   let groups = start;
   for (let round = 0; round < ROUNDS; round++) {
     const centres = groups.map((members) => normalise(meanRow(members.map((index) => points[index]))));
@@ -78,7 +78,7 @@ function settled(points: Float32Array[], start: number[][]): number[][] {
   return groups;
 }
 
-/** Takes of one sound also fall into several communities, whose members are on average this alike. */
+/** Merges groups whose mean cosine is above `leastCosine`, as takes of one sound can form several communities. */
 function rejoined(points: Float32Array[], groups: number[][], leastCosine: number): number[][] {
   const means = groups.map((members) => meanRow(members.map((index) => points[index])));
   return agglomerate(cosinesOf(means, means), leastCosine).map((parts) => parts.flatMap((part) => groups[part]));
@@ -95,15 +95,28 @@ export interface Bounds {
   apart?: number;
 }
 
-/** Groups of indices: the communities of the points' neighbour graph, by direction. */
+/** Groups of indices: the communities of the nearest-neighbour graph under the cosine. */
 export function groupsOf(embeddings: Float32Array[], { same = 1, apart = -1 }: Bounds = {}): number[][] {
   if (embeddings.length === 0) return [];
   const points = embeddings.map((embedding) => normalise(embedding.slice()));
-  const communities = rejoined(points, settled(points, agglomerate(modularityOf(cosinesOf(points, points)), 0)), same);
+  const communities = rejoined(
+    points,
+    reassigned(points, agglomerate(modularityOf(cosinesOf(points, points)), 0)),
+    same,
+  );
   return communities
     .flatMap((members) => split(points, members, apart))
     .map((members) => members.sort((a, b) => a - b));
 }
 
-/** For the default encoder's embeddings. */
+/** The mean cosine at which two parts are one sound, for the default encoder's embeddings. */
 export const SAME_SOUND = 0.4;
+/** Naming a group teaches all of it, so a stray member does more harm than a group in two halves. */
+const OTHER_SOUND = 0.28;
+
+/** The sounds that occur more than once among the default encoder's embeddings, as groups of indices, largest first. */
+export function recurringSounds(embeddings: Float32Array[]): number[][] {
+  return groupsOf(embeddings, { same: SAME_SOUND, apart: OTHER_SOUND })
+    .filter(({ length }) => length > 1)
+    .sort((a, b) => b.length - a.length);
+}

@@ -2,7 +2,7 @@
 import { difference, mean, meanRow } from "../../engine/arrays.ts";
 import { Random } from "../../engine/random.ts";
 import { PinnaError } from "../../errors.ts";
-import { groupsOf, SAME_SOUND } from "../../learning/grouping.ts";
+import { groupsOf, recurringSounds } from "../../learning/grouping.ts";
 import { drawSplit, requireClasses } from "../data/split.ts";
 import { adjustedRandIndex, standardError } from "../metrics.ts";
 import { runAll } from "../pool.ts";
@@ -49,10 +49,9 @@ export const groups: Protocol = async (dataset, plan, running) => {
       const centre = meanRow(embeddings);
       // Cs values have no natural origin, so their directions are taken from their mean.
       const parts =
-        name === "fused"
-          ? groupsOf(embeddings, { same: SAME_SOUND })
-          : groupsOf(embeddings.map((point) => difference(point, centre)));
-      const found = points.map((_, index) => parts.findIndex((members) => members.includes(index)));
+        name === "fused" ? recurringSounds(embeddings) : groupsOf(embeddings.map((point) => difference(point, centre)));
+      // Each clip is given its group's first member. One that is in no group stands alone.
+      const found = points.map((_, index) => parts.find((members) => members.includes(index))?.[0] ?? index);
       return {
         points,
         groups: parts.length,

@@ -1,9 +1,5 @@
 #include "job.h"
 
-#include <unistd.h>
-
-#include <future>
-
 #include "core/threads.h"
 
 namespace pinna::binding {
@@ -15,15 +11,11 @@ class Job : public Napi::AsyncWorker {
 
   Napi::Promise promise() const { return deferred_.Promise(); }
 
-  // The work gets a thread of its own because a priority, once lowered, cannot be raised again,
+  // The work moves to another thread because a priority, once lowered, cannot be raised again,
   // and libuv's threads also read audio.
   void Execute() override {
     try {
-      finish_ = std::async(std::launch::async, [this] {
-                  [[maybe_unused]] const int priority = nice(10);
-                  const FlushDenormals flush;
-                  return work_();
-                }).get();
+      runAtLowPriority([this] { finish_ = work_(); });
     } catch (...) {
       failure_ = std::current_exception();
     }

@@ -4,13 +4,7 @@
 
 namespace pinna {
 
-float peakOf(ConstFloats power) {
-  std::array<float, kBands> peaks{};
-  for (size_t at = 0; at < power.size; at += kBands) {
-    kernels().maximum(peaks.data(), power.data + at, std::min<size_t>(kBands, power.size - at));
-  }
-  return std::max(kSilence, *std::max_element(peaks.begin(), peaks.end()));
-}
+float peakOf(ConstFloats power) { return std::max(kSilence, kernels().rangeOf(power.data, power.size).high); }
 
 float sumOf(const float* frame) {
   static const std::vector<float> ones(kBands, 1);

@@ -72,8 +72,7 @@ void AuditoryStatistics::measure(ConstFloats levels, float* statistics) {
   float total = 0;
   for (size_t t = 0; t < frames; t++) {
     // Level 0.5 lies 30 dB under the peak.
-    total += weights_[t] =
-        1e-4F + std::max(0.0F, *std::max_element(levels.row(t, kBands), levels.row(t + 1, kBands)) - 0.5F);
+    total += weights_[t] = 1e-4F + std::max(0.0F, kernels().rangeOf(levels.row(t, kBands), kBands).high - 0.5F);
   }
   for (size_t t = 0; t < frames; t++) weights_[t] /= total;
   std::fill_n(statistics, kSize, 0.0F);

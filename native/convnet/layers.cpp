@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "convnet/quantised.h"
 #include "kernels/matrix.h"
 
 namespace pinna {
@@ -16,8 +17,26 @@ size_t paddedAt(const Layer& layer, int frame) {
          static_cast<size_t>(layer.padding.bands) * layer.input.maps;
 }
 
+void padInput(const Layer& layer, LayerState& state, const float* input, int frames) {
+  const Shape padded = layer.padded(frames);
+  if (layer.causal && layer.lead() > 0) {
+    std::memmove(state.padded.data, state.padded.row(state.frames, widthOf(padded)),
+                 layer.lead() * widthOf(padded) * sizeof(float));
+  }
+  state.frames = frames;
+  state.input = pads(layer) ? state.padded.data : input;
+  if (pads(layer)) {
+    // The margins are never written, so only the frames after the end can hold an earlier, longer example.
+    const size_t width = widthOf(layer.input);
+    for (int frame = 0; frame < frames; frame++)
+      copy({input + frame * width, width}, &state.padded[paddedAt(layer, frame)]);
+    const size_t tail = layer.padding.frames * widthOf(padded);
+    state.padded.slice(padded.size() - tail, tail).fill(0);
+  }
+}
+
 void convolve(const Layer& layer, const LayerState& state, const float* parameters) {
-  const float* weights = layer.bytes != nullptr ? nullptr : parameters + layer.offset;
+  const float* weights = layer.floats != nullptr ? layer.floats : parameters + layer.offset;
   kernels().multiply({layer.output(state.frames).cells(),
                       layer.maps,
                       layer.taps(),
@@ -29,10 +48,8 @@ void convolve(const Layer& layer, const LayerState& state, const float* paramete
                       state.output.data,
                       {layer.maps},
                       layer.residual,
-                      weights != nullptr ? weights + layer.weightCount() : layer.biases,
-                      layer.rectify,
-                      layer.bytes,
-                      layer.scales});
+                      weights + layer.weightCount(),
+                      layer.rectify});
 }
 
 void convolveBackward(const Layer& layer, const LayerState& state, const LayerGradients& gradients) {
@@ -93,11 +110,12 @@ void forEachPooled(const Layer& layer, int frames, Body body) {
 }
 
 void pool(const Layer& layer, const LayerState& state) {
-  const Kernels& k = kernels();
-  state.output.slice(0, layer.output(state.frames).size()).fill(-INFINITY);
-  forEachPooled(layer, state.frames, [&](size_t from, size_t to) {
-    k.maximum(state.output.data + to, state.input + from, layer.input.maps);
-  });
+  const size_t width = widthOf(layer.input), pooledWidth = widthOf(layer.output(state.frames));
+  for (int frame = 0; frame < state.frames; frame += layer.size.frames) {
+    kernels().maxPool({state.input + frame * width, std::min(layer.size.frames, state.frames - frame),
+                       layer.input.bands, layer.input.maps, layer.size.bands,
+                       state.output.row(frame / layer.size.frames, pooledWidth)});
+  }
 }
 
 // Inputs that tie for a maximum each get its gradient.
@@ -162,6 +180,12 @@ void LayerState::plan(Plan& plan, const Layer& layer) {
   }
   if (!layer.weighted()) return;
   padded = plan.take(pads(layer) ? layer.padded(layer.input.frames).size() : 0);
+  if (layer.quantised()) {
+    ranges = plan.take<Range>(layer.padded(layer.input.frames).frames);
+    bytes = plan.take<uint8_t>(out.frames * quantisedFrameSize(layer) + kIntegerPadding);
+    rows = plan.take<QuantisedRow>(out.cells());
+    return;
+  }
   cells = plan.take<int32_t>(out.cells());
   taps = plan.take<int32_t>(layer.taps());
 }
@@ -173,21 +197,8 @@ void LayerState::forget(const Layer& layer) {
 }
 
 void layPatches(const Layer& layer, LayerState& state, const float* input, int frames) {
+  padInput(layer, state, input, frames);
   const Shape padded = layer.padded(frames), out = layer.output(frames);
-  if (layer.causal && layer.lead() > 0) {
-    std::memmove(state.padded.data, state.padded.row(state.frames, widthOf(padded)),
-                 layer.lead() * widthOf(padded) * sizeof(float));
-  }
-  state.frames = frames;
-  state.input = pads(layer) ? state.padded.data : input;
-  if (pads(layer)) {
-    // The margins are never written, so only the frames after the end can hold an earlier, longer example.
-    const size_t width = widthOf(layer.input);
-    for (int frame = 0; frame < frames; frame++)
-      copy({input + frame * width, width}, &state.padded[paddedAt(layer, frame)]);
-    const size_t tail = layer.padding.frames * widthOf(padded);
-    state.padded.slice(padded.size() - tail, tail).fill(0);
-  }
   const int row = padded.bands * padded.maps;
   int32_t* cell = state.cells.data;
   for (int frame = 0; frame < out.frames; frame++) {
@@ -201,6 +212,10 @@ void layPatches(const Layer& layer, LayerState& state, const float* input, int f
 }
 
 void forwardLayer(const Layer& layer, LayerState& state, const float* parameters, const float* input, int frames) {
+  if (layer.quantised()) {
+    padInput(layer, state, input, frames);
+    return convolveQuantised(layer, state, layer.residual ? input : nullptr);
+  }
   if (layer.weighted()) {
     layPatches(layer, state, input, frames);
     if (layer.residual) copy({input, layer.output(frames).size()}, state.output.data);

@@ -1,7 +1,6 @@
 #include "convnet/network.h"
 
-#include <cstring>
-
+#include "convnet/packing.h"
 #include "core/error.h"
 #include "kernels/matrix.h"
 
@@ -19,10 +18,6 @@ void requireSane(Shape shape) {
 }
 
 }  // namespace
-
-Shape Layer::padded(int frames) const {
-  return {lead() + frames + padding.frames, input.bands + 2 * padding.bands, input.maps};
-}
 
 Shape Layer::output(int frames) const {
   if (kind == kSummary) return {1, 1, 2 * input.bands * input.maps};
@@ -67,20 +62,13 @@ void Network::adopt(Span<const uint8_t> packed) {
   size_t size = 0;
   for (const Layer& layer : layers_) size += layer.packedSize();
   require(packed.size == size, "the packed weights do not fit the network");
-  std::vector<Floats> blocks(layers_.size());
   memory_ = Workspace("the network's weights", [&](Plan& plan) {
-    for (size_t i = 0; i < blocks.size(); i++) blocks[i] = plan.take(layers_[i].packedSize() / sizeof(float) + 1);
+    const uint8_t* at = packed.data;
+    for (Layer& layer : layers_) {
+      if (layer.weighted()) unpackLayer(layer, at, plan);
+      at += layer.packedSize();
+    }
   });
-  const uint8_t* at = packed.data;
-  for (size_t i = 0; i < blocks.size(); at += layers_[i++].packedSize()) {
-    Layer& layer = layers_[i];
-    const Floats rows = blocks[i].slice(0, size_t{2} * layer.maps);
-    std::memcpy(rows.data, at, layer.packedSize());
-    require(allFinite(rows), "the packed weights are damaged");
-    layer.scales = rows.data;
-    layer.biases = rows.data + layer.maps;
-    layer.bytes = reinterpret_cast<const int8_t*>(rows.end());
-  }
 }
 
 int Network::framesOf(size_t size) const {

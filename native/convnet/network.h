@@ -5,6 +5,7 @@
 
 #include "core/random.h"
 #include "core/workspace.h"
+#include "kernels/kernels.h"
 
 namespace pinna {
 
@@ -43,11 +44,12 @@ struct LayerSpec {
 struct Layer : LayerSpec {
   Shape input;    // for the longest input
   size_t offset;  // in the parameters, of its weights [taps × maps] and then its biases [maps]
-  // In a packed network, its own weights at a byte each, then each map's scale and bias.
-  const int8_t* bytes = nullptr;
-  const float *scales = nullptr, *biases = nullptr;
+  // A packed network's layer has its own weights: as integers, or else as floats laid out like the parameters.
+  IntegerWeights integers{};
+  const float* floats = nullptr;
 
   bool weighted() const { return kind == kConvolution || kind == kDense; }
+  bool quantised() const { return integers.bytes != nullptr; }
   /// A filter's inputs: size.frames runs of `run()` neighbouring values.
   int run() const { return size.bands * input.maps; }
   int taps() const { return size.frames * run(); }
@@ -56,14 +58,16 @@ struct Layer : LayerSpec {
   /// The frames that a filter spans, and the padding before the input.
   int reach() const { return (size.frames - 1) * dilation + 1; }
   int lead() const { return causal ? reach() - stride.frames : padding.frames; }
-  Shape padded(int frames) const;
+  Shape padded(int frames) const {
+    return {lead() + frames + padding.frames, input.bands + 2 * padding.bands, input.maps};
+  }
   Shape output(int frames) const;
 };
 
 class Network {
  public:
   /// `input.frames` is the longest input. A shorter one works if every layer still has an output.
-  /// Given `packed` weights, as packing.h lays them out, it keeps them at a byte each. It then has no parameters, and
+  /// Given `packed` weights, as packing.h lays them out, it computes in integers. It then has no parameters, and
   /// only runs forward. Throws if they are not of this network's size, or give a weight that is not finite.
   Network(Shape input, const std::vector<LayerSpec>& specs, Span<const uint8_t> packed = {});
 

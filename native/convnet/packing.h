@@ -7,6 +7,8 @@
 namespace pinna {
 
 std::vector<uint8_t> packWeights(const Network& network);
+/// Gives a layer its packed weights, in the form that this CPU multiplies by and in buffers from `plan`.
+void unpackLayer(Layer& layer, const uint8_t* packed, Plan& plan);
 /// Gives each weight the value that packing would.
 void roundWeights(Network& network);
 /// Rounds values that are not negative to 255 even steps up to the largest.

@@ -1,9 +1,5 @@
 #include "core/threads.h"
 
-#include <atomic>
-#include <future>
-#include <vector>
-
 namespace pinna {
 namespace {
 
@@ -32,17 +28,5 @@ void setFloatMode(uintptr_t mode) { asm volatile(PINNA_WRITE_MODE : : "r"(mode))
 
 FlushDenormals::FlushDenormals() : before_(floatMode()) { setFloatMode(before_ | kFlushBits); }
 FlushDenormals::~FlushDenormals() { setFloatMode(before_); }
-
-void parallelFor(int threads, int count, const std::function<void(int)>& task) {
-  std::atomic<int> next{0};
-  const auto drain = [&] {
-    const FlushDenormals flush;
-    for (int i = next++; i < count; i = next++) task(i);
-  };
-  std::vector<std::future<void>> helpers;
-  for (int i = 1; i < threads && i < count; i++) helpers.push_back(std::async(std::launch::async, drain));
-  drain();
-  for (auto& helper : helpers) helper.get();
-}
 
 }  // namespace pinna

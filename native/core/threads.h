@@ -17,7 +17,11 @@ class FlushDenormals {
   uintptr_t before_;
 };
 
-/// Runs `task(0)` to `task(count - 1)` on up to `threads` threads, this one included.
+/// Runs `task(0)` to `task(count - 1)` on up to `threads` threads: this one, and others from a pool that lasts.
+/// If a task throws, the others still run, and one exception is passed on.
 void parallelFor(int threads, int count, const std::function<void(int)>& task);
+
+/// Runs `task` on one of the pool's threads, which have a low priority, and waits for it.
+void runAtLowPriority(const std::function<void()>& task);
 
 }  // namespace pinna

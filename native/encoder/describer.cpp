@@ -21,7 +21,7 @@ float clarityOf(const Heard& heard) {
     const float* cells = heard.power.row(frame, kBands);
     for (int band = 0; band < kBands; band++) ratios[band] = 1 + cells[band] / (heard.background[band] + kSilence);
     kernels().logarithm(ratios.data(), ratios.data(), 1, kBands);
-    const float tone = *std::max_element(ratios.begin() + kRumbleBands, ratios.end()) / 2.8F;
+    const float tone = kernels().rangeOf(&ratios[kRumbleBands], kBands - kRumbleBands).high / 2.8F;
     clearest = std::max({clearest, sumOf(ratios.data()) / kBands, tone});
   }
   return clearest;

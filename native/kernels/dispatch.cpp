@@ -5,26 +5,27 @@
 #include "core/error.h"
 #include "kernels/kernels.h"
 
-#if defined(__arm__)
+#if !defined(__x86_64__)
 #include <sys/auxv.h>
 #endif
 
 namespace pinna {
 
-extern const Kernels avx512Kernels, avx2Kernels, sse2Kernels, neonKernels;
+extern const Kernels avx512Kernels, avx2Kernels, sse2Kernels, dotprodKernels, neonKernels;
 
 namespace {
 
 std::array<const Kernels*, 4> detect() {
 #if defined(__x86_64__)
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return {&sse2Kernels};
-  if (!__builtin_cpu_supports("avx512f")) return {&avx2Kernels, &sse2Kernels};
+  if (!__builtin_cpu_supports("avx512vnni")) return {&avx2Kernels, &sse2Kernels};
   return {&avx512Kernels, &avx2Kernels, &sse2Kernels};
+#elif defined(__aarch64__)
+  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) == 0) return {&neonKernels};
+  return {&dotprodKernels, &neonKernels};
 #else
-#if defined(__arm__)
   constexpr unsigned long kNeeded = HWCAP_ARM_NEON | HWCAP_ARM_VFPv4;
   if ((getauxval(AT_HWCAP) & kNeeded) != kNeeded) return {};
-#endif
   return {&neonKernels};
 #endif
 }

@@ -28,6 +28,26 @@ void maximum(float* y, const float* x, size_t count) {
   sweep(count, [=](size_t i, int n) { store(y + i, max(load(x + i, n), load(y + i, n)), n); });
 }
 
+void maxPool(const Pooling& given) {
+  const Pooling job = given;  // a copy, so that stores cannot alias it
+  const ptrdiff_t maps = job.maps, width = job.bands * maps;
+  // A block of 2 × 2 at a time. At an edge, a cell counts twice.
+  for (int frame = 0; frame < job.frames; frame += 2) {
+    for (int first = 0; first < job.size; first += 2) {
+      const float *upper = job.from + frame * width, *lower = upper + (frame + 1 < job.frames ? width : 0);
+      float* to = job.to;
+      for (int band = first; band < job.bands; band += job.size, to += maps) {
+        const ptrdiff_t left = band * maps, right = left + (first + 1 < job.size && band + 1 < job.bands ? maps : 0);
+        sweep(maps, [&](size_t i, int n) {
+          const Vec most = max(max(load(upper + left + i, n), load(upper + right + i, n)),
+                               max(load(lower + left + i, n), load(lower + right + i, n)));
+          store(to + i, frame + first > 0 ? max(most, load(to + i, n)) : most, n);
+        });
+      }
+    }
+  }
+}
+
 void whereEqual(float* y, const float* x, const float* a, const float* b, size_t count) {
   sweep(count, [=](size_t i, int n) { store(y + i, keepIfEqual(load(x + i, n), load(a + i, n), load(b + i, n)), n); });
 }

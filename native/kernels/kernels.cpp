@@ -2,6 +2,7 @@
 #include "kernels/kernels.h"
 
 #include "kernels/elementwise.h"
+#include "kernels/integer.h"
 #include "kernels/multiply.h"
 #include "kernels/recurrent.h"
 #include "kernels/spectrum.h"
@@ -9,8 +10,9 @@
 namespace pinna {
 
 extern const Kernels PINNA_TABLE;
-const Kernels PINNA_TABLE{PINNA_SIMD_NAME, kLanes,    multiply, dot,       addScaled, maximum, whereEqual,
-                          wherePositive,   magnitude, sigmoid,  logarithm, bernoulli, adam,    mtrnnForward,
-                          mtrnnBackward,   spectrum,  fourier,  spinFma};
+const Kernels PINNA_TABLE{PINNA_SIMD_NAME, kLanes,        multiply,  multiplyIntegers, arrangeWeights, rangeOf,
+                          quantise,        dot,           addScaled, maximum,          maxPool,        whereEqual,
+                          wherePositive,   magnitude,     sigmoid,   logarithm,        bernoulli,      adam,
+                          mtrnnForward,    mtrnnBackward, spectrum,  fourier,          spinFma};
 
 }  // namespace pinna

@@ -26,9 +26,55 @@ struct Product {
   bool accumulate = false;      // add to C, whose rows may then overlap
   const float* bias = nullptr;  // [columns], added to every row
   bool rectify = false;         // ReLU on the result
-  // B at a byte a value, in place of `b`, with a scale for each column.
-  const int8_t* bytes = nullptr;
+};
+
+/// The integer product's inputs run from 0 to this.
+constexpr int kMostInput = 127;
+/// Its columns are padded to a multiple of this, and it may read this many bytes past a row's end.
+constexpr int kIntegerPadding = 16;
+
+struct Range {
+  float low, high;
+};
+
+/// to[row × toStride + i] = round((from[row × width + i] - low) / step), which must not pass kMostInput.
+struct Quantisation {
+  int rows, width;
+  const float* from;
+  uint8_t* to;
+  int toStride;
+  float low, step;
+};
+
+/// Value i stands for low + step × values[i].
+struct QuantisedRow {
+  const uint8_t* values;
+  float low, step;
+};
+
+/// A matrix whose weight stands for its byte times its column's scale. The arrays of floats are padded.
+struct IntegerWeights {
+  const int8_t* bytes = nullptr;  // from -127 to 127, as `arrangeWeights` lays them out
   const float* scales = nullptr;
+  const float* totals = nullptr;  // the sum of each column's bytes
+  const float* biases = nullptr;
+};
+
+/// C = A B + biases + residual, where C is rows × columns and A is rows × depth. The depth is at least 1.
+struct IntegerProduct {
+  int rows, columns, depth;
+  const QuantisedRow* a;
+  IntegerWeights b;
+  float* c;
+  const float* residual = nullptr;  // shaped as C
+  bool rectify = false;
+};
+
+/// to[band × maps + m] is the largest of map m in a block of `frames` × `size` cells. The last block may be narrower.
+struct Pooling {
+  const float* from;  // [frames × bands × maps]
+  int frames, bands, maps, size;
+  float* to;
 };
 
 struct AdamStep {
@@ -68,11 +114,18 @@ struct Kernels {
   const char* name;
   int lanes;
   void (*multiply)(const Product&);
+  void (*multiplyIntegers)(const IntegerProduct&);
+  /// Lays out `depth` rows of weights for this table's `multiplyIntegers`, with both sizes padded.
+  void (*arrangeWeights)(const int8_t* const* rows, int depth, int columns, int8_t* to);
+  /// The least range that holds the values and 0.
+  Range (*rangeOf)(const float* x, size_t count);
+  void (*quantise)(const Quantisation&);
   float (*dot)(const float* x, const float* y, size_t count);
   /// y += scale × x
   void (*addScaled)(float* y, const float* x, float scale, size_t count);
   /// y = max(y, x)
   void (*maximum)(float* y, const float* x, size_t count);
+  void (*maxPool)(const Pooling&);
   /// y = x where a == b, else 0: routes a gradient back through a maximum.
   void (*whereEqual)(float* y, const float* x, const float* a, const float* b, size_t count);
   /// y = 0 where gate <= 0: routes a gradient back through a ReLU.

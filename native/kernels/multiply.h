@@ -23,9 +23,8 @@ constexpr int tileRows(int vectors) {
 }
 
 /// Some columns of B over some of the depth, and what to do with their sums.
-template <class Value>
 struct Panel {
-  const Value* b;
+  const float* b;
   ptrdiff_t bStride;
   const int32_t* steps;  // [depth] offsets along A's rows
   int depth, column;
@@ -38,21 +37,17 @@ PINNA_INLINE ptrdiff_t offset(const Axis& axis, int index) {
   return axis.table != nullptr ? axis.table[index] : static_cast<ptrdiff_t>(index) * axis.stride;
 }
 
-template <int Rows, int Vectors, class Value>
-void multiplyTile(const Product& product, const Panel<Value>& panel, int row) {
-  constexpr bool kScaled = sizeof(Value) == 1;
+template <int Rows, int Vectors>
+void multiplyTile(const Product& product, const Panel& panel, int row) {
   const int lanes = Vectors == 1 ? panel.lanes : kLanes;
-  const auto biasOf = [&](ptrdiff_t v) {
-    return panel.bias != nullptr ? load(panel.bias + v * kLanes, lanes) : splat(0);
-  };
   const float* a[Rows];
   Vec sums[Rows][Vectors];
   PINNA_UNROLL for (int r = 0; r < Rows; r++) a[r] = product.a + offset(product.aRows, row + r);
   PINNA_UNROLL for (ptrdiff_t v = 0; v < Vectors; v++) {
-    const Vec bias = kScaled ? splat(0) : biasOf(v);
+    const Vec bias = panel.bias != nullptr ? load(panel.bias + v * kLanes, lanes) : splat(0);
     PINNA_UNROLL for (int r = 0; r < Rows; r++) sums[r][v] = bias;
   }
-  const Value* b = panel.b;
+  const float* b = panel.b;
   const ptrdiff_t bStride = panel.bStride;
   for (const int32_t *step = panel.steps, *end = step + panel.depth; step != end; step++, b += bStride) {
     const ptrdiff_t at = *step;
@@ -68,7 +63,6 @@ void multiplyTile(const Product& product, const Panel<Value>& panel, int row) {
     float* c = product.c + offset(product.cRows, row + r) + panel.column;
     PINNA_UNROLL for (ptrdiff_t v = 0; v < Vectors; v++) {
       Vec sum = sums[r][v];
-      if (kScaled) sum = mulAdd(sum, load(product.scales + panel.column + v * kLanes, lanes), biasOf(v));
       if (accumulate) sum = add(sum, load(c + v * kLanes, lanes));
       if (rectify) sum = max(sum, splat(0));
       store(c + v * kLanes, sum, lanes);
@@ -77,8 +71,8 @@ void multiplyTile(const Product& product, const Panel<Value>& panel, int row) {
 }
 
 /// Every row from `row` on: full tiles, then one shorter tile.
-template <int Vectors, int Rows = tileRows(Vectors), class Value>
-void multiplyPanel(const Product& product, const Panel<Value>& panel, int row = 0) {
+template <int Vectors, int Rows = tileRows(Vectors)>
+void multiplyPanel(const Product& product, const Panel& panel, int row = 0) {
   for (; row + Rows <= product.rows; row += Rows) multiplyTile<Rows, Vectors>(product, panel, row);
   if constexpr (Rows > 1) {
     if (row < product.rows) multiplyPanel<Vectors, Rows - 1>(product, panel, row);
@@ -86,8 +80,8 @@ void multiplyPanel(const Product& product, const Panel<Value>& panel, int row = 
 }
 
 /// Every whole vector of columns from `panel.column` on, widest panels first.
-template <int Vectors, class Value>
-PINNA_INLINE void multiplyColumns(const Product& product, Panel<Value>& panel) {
+template <int Vectors>
+PINNA_INLINE void multiplyColumns(const Product& product, Panel& panel) {
   constexpr int kWidth = Vectors * kLanes;
   for (; panel.column + kWidth <= product.columns; panel.column += kWidth) {
     multiplyPanel<Vectors>(product, panel);
@@ -98,21 +92,19 @@ PINNA_INLINE void multiplyColumns(const Product& product, Panel<Value>& panel) {
 }
 
 /// The last columns, too few for a vector, are copied so that no load reads past B.
-template <class Value>
-void multiplyRemainder(const Product& product, Panel<Value> panel) {
-  alignas(Vec) Value padded[kDepthBlock][kLanes];
+void multiplyRemainder(const Product& product, Panel panel) {
+  alignas(Vec) float padded[kDepthBlock][kLanes];
   panel.lanes = product.columns - panel.column;
   for (int k = 0; k < panel.depth; k++) {
     __builtin_memset(padded[k], 0, sizeof padded[k]);
-    __builtin_memcpy(padded[k], panel.b + k * panel.bStride, panel.lanes * sizeof(Value));
+    __builtin_memcpy(padded[k], panel.b + k * panel.bStride, panel.lanes * sizeof(float));
   }
   panel.b = padded[0];
   panel.bStride = kLanes;
   multiplyPanel<1>(product, panel);
 }
 
-template <class Value>
-void multiplyBy(const Product& product, const Value* b) {
+void multiply(const Product& product) {
   int32_t strided[kDepthBlock];
   int from = 0;
   do {
@@ -121,23 +113,19 @@ void multiplyBy(const Product& product, const Value* b) {
     if (table == nullptr) {
       for (int k = 0; k < depth; k++) strided[k] = (from + k) * product.aDepth.stride;
     }
-    Panel<Value> panel{b + static_cast<ptrdiff_t>(from) * product.bStride,
-                       product.bStride,
-                       table != nullptr ? table + from : strided,
-                       depth,
-                       0,
-                       kLanes,
-                       from == 0 ? product.bias : nullptr,
-                       product.accumulate || from > 0,
-                       product.rectify && from + depth == product.depth};
+    Panel panel{product.b + static_cast<ptrdiff_t>(from) * product.bStride,
+                product.bStride,
+                table != nullptr ? table + from : strided,
+                depth,
+                0,
+                kLanes,
+                from == 0 ? product.bias : nullptr,
+                product.accumulate || from > 0,
+                product.rectify && from + depth == product.depth};
     multiplyColumns<kTileVectors>(product, panel);
     if (panel.column < product.columns) multiplyRemainder(product, panel);
     from += depth;
   } while (from < product.depth);
-}
-
-void multiply(const Product& product) {
-  product.bytes != nullptr ? multiplyBy(product, product.bytes) : multiplyBy(product, product.b);
 }
 
 double spinFma(int rounds) {

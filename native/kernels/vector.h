@@ -87,21 +87,20 @@ PINNA_INLINE Vec root(Vec x) { return _mm_sqrt_ps(x); }
 #endif
 #endif
 
-PINNA_INLINE Vec load(const int8_t* from) {
-#if defined(__AVX512F__)
-  return toFloat((Ints)_mm512_maskz_cvtepi8_epi32(0xFFFF, _mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
-#elif defined(__AVX2__)
-  return toFloat((Ints)_mm256_cvtepi8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
-#else
-  int32_t word = 0;
-  __builtin_memcpy(&word, from, sizeof word);
-#if defined(__ARM_NEON)
-  return toFloat(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(word))))));
-#else
-  const __m128i bytes = _mm_cvtsi32_si128(word), pairs = _mm_unpacklo_epi8(bytes, bytes);
-  return toFloat((Ints)_mm_unpacklo_epi16(pairs, pairs) >> 24);
-#endif
-#endif
+/// Lane i of the result is lane `from[i]` of x.
+PINNA_INLINE Vec shuffle(Vec x, Ints from) {
+  Vec moved{};
+  PINNA_UNROLL for (int lane = 0; lane < kLanes; lane++) moved[lane] = x[from[lane]];
+  return moved;
+}
+
+/// Folds the lanes into one value, half against half.
+template <class Combine>
+PINNA_INLINE float acrossLanes(Vec x, Combine combine) {
+  Ints lanes{};
+  PINNA_UNROLL for (int lane = 0; lane < kLanes; lane++) lanes[lane] = lane;
+  PINNA_UNROLL for (int half = kLanes / 2; half > 0; half /= 2) x = combine(x, shuffle(x, lanes ^ half));
+  return x[0];
 }
 
 /// The first `count` lanes; the others are zero.

@@ -59,24 +59,13 @@ double productError(const Kernels& k, Random& random, int rows, int columns, int
                   random.below(2) == 0,
                   biased ? bias.data() : nullptr,
                   random.below(2) == 0};
-  std::vector<int8_t> bytes;
-  const Values scales = randomValues(random, columns, 0, 1.0F / 127);
-  for (const float value : b) bytes.push_back(static_cast<int8_t>(127 * value));
-  if (random.below(2) == 0 && !bytes.empty()) {
-    product.bytes = bytes.data() + shift;
-    product.scales = scales.data();
-  }
-  const auto bAt = [&](int i, int column) {
-    const int at = i * bStride + column;
-    return product.bytes != nullptr ? scales[column] * static_cast<float>(product.bytes[at]) : product.b[at];
-  };
   Exact expected(c.begin(), c.end());
   for (int row = 0; row < rows; row++) {
     for (int column = 0; column < columns; column++) {
       double& sum = expected[shift + row * cStride + column];
       sum = (product.accumulate ? sum : 0) + (biased ? bias[column] : 0);
       for (int i = 0; i < depth; i++)
-        sum += static_cast<double>(product.a[rowTable[row] + depthTable[i]]) * bAt(i, column);
+        sum += static_cast<double>(product.a[rowTable[row] + depthTable[i]]) * product.b[i * bStride + column];
       if (product.rectify) sum = std::max(sum, 0.0);
     }
   }

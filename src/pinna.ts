@@ -1,41 +1,39 @@
-import { availableParallelism } from "node:os";
+import * as v from "valibot";
 import { arrayOf } from "./audio/array.ts";
 import { excerptOf, readClip, readLoudest } from "./audio/clip.ts";
 import type { Reading } from "./audio/file.ts";
 import { labelledFiles } from "./audio/folders.ts";
 import { type AudioInput, decode } from "./audio/input.ts";
-import { type Board, chooseBoard } from "./board/board.ts";
+import type { Board } from "./board/board.ts";
 import { isStream, microphoneFor } from "./board/microphones.ts";
 import { native, release } from "./engine/load.ts";
-import type { Watching } from "./engine/training.ts";
+import type { Progress, Watching } from "./engine/training.ts";
 import { PinnaError } from "./errors.ts";
-import { learnerOf, type ModelName } from "./recognisers/models.ts";
-import { type Answer, Knowledge } from "./runtime/knowledge.ts";
+import type { Answer, Knowledge } from "./runtime/knowledge.ts";
 import { reportOn, type TeachReport, takesOf } from "./runtime/lessons.ts";
 import { type ListenEvent, Listener, type SoundEvent } from "./runtime/listener.ts";
-import { checked, numberWithin, onlyKeys, wholeNumber } from "./schema.ts";
-import { renamed, withoutClips } from "./store/changes.ts";
+import { type PinnaOptions, Runtime } from "./runtime/runtime.ts";
+import { checked, numberWithin, onlyKeys } from "./schema.ts";
+import { adjusted, renamed, withoutClips } from "./store/changes.ts";
 import type { KeptTake } from "./store/edits.ts";
 import { type Difference, differenceOf } from "./store/history.ts";
 import { cleanLabel } from "./store/label.ts";
-import { clipsOf, IGNORED, idAmong, ownersOf, soundNamed, soundsOf, type TaughtSound } from "./store/manifest.ts";
-import { defaultStore, type Edit, Store } from "./store/store.ts";
+import { listIgnored, listSound, listSounds, type TaughtSound, type TaughtTake } from "./store/listing.ts";
+import { clipNamed, clipsOf, IGNORED, idAmong, ownersOf, soundNamed, soundsOf } from "./store/manifest.ts";
+import type { Edit, Store } from "./store/store.ts";
 import type { TrashedSound } from "./store/trash.ts";
 
-export interface PinnaOptions {
-  /** The folder of taught sounds. By default $PINNA_STORE, else the XDG data folder. */
-  store?: string;
-  model?: ModelName;
-  /** The model's own settings; see docs/papers.md. */
-  settings?: Record<string, number | string>;
-  /** From 0 to 1, 0.5 by default. Higher names more sounds, and more of them wrongly. */
-  sensitivity?: number;
-  /** A profile's id or the path of its file. By default $PINNA_BOARD, else the detected one. */
-  board?: string;
-  /** For teaching. By default, the board's. */
-  threads?: number;
-  onWarning?(message: string): void;
+/** What `adjust` changes. What is left out stays as it is. */
+export interface AdjustOptions {
+  /** From 0 to 1, or null to follow the general sensitivity again. */
+  sensitivity?: number | null;
+  paused?: boolean;
 }
+
+export const AdjustSchema: v.GenericSchema<AdjustOptions> = v.strictObject({
+  sensitivity: v.nullish(numberWithin(0, 1)),
+  paused: v.optional(v.boolean()),
+});
 
 export interface TeachOptions extends Watching {
   /** Cut each recording into one example per sound. */
@@ -54,48 +52,50 @@ export interface ListenOptions {
 /** Learns sounds into a store and recognises them. */
 export class Pinna {
   readonly board: Board;
+  /** The store's absolute path. */
+  readonly folder: string;
   /** @internal */
   readonly store: Store;
   /** @internal */
   readonly knowledge: Knowledge;
-  readonly #warn: (message: string) => void;
-  #sensitivity = 0.5;
+  readonly #runtime: Runtime;
   #closing = new AbortController();
 
-  private constructor(options: PinnaOptions) {
-    this.board = chooseBoard(options.board);
-    this.sensitivity = options.sensitivity ?? this.#sensitivity;
-    this.#warn = options.onWarning ?? ((message) => process.emitWarning(message, "PinnaWarning"));
-    this.store = new Store(options.store || defaultStore(), this.#warn);
-    const threads = checked(
-      wholeNumber(1, 64),
-      options.threads ?? Math.min(this.board.threads, availableParallelism()),
-      "threads",
-    );
-    this.knowledge = new Knowledge(this.store, {
-      model: options.model ?? "fused",
-      settings: options.settings,
-      threads,
-      warn: this.#warn,
-    });
+  /** Programs call `Pinna.open`. */
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.board = runtime.board;
+    this.folder = runtime.store.folder;
+    this.store = runtime.store;
+    this.knowledge = runtime.knowledge;
   }
 
   /** Writes nothing until something is taught. The board's memory budget applies to the whole process. */
   static async open(options: PinnaOptions = {}): Promise<Pinna> {
-    onlyKeys(options, ["store", "model", "settings", "sensitivity", "board", "threads", "onWarning"], "Pinna.open");
-    const ear = new Pinna(options);
-    native().setMemoryBudget(ear.board.nativeMemoryMb * 2 ** 20);
-    await learnerOf(options.model ?? "fused");
-    ear.store.read();
-    return ear;
+    return new Pinna(await Runtime.open(options));
   }
 
   get sensitivity(): number {
-    return this.#sensitivity;
+    return this.#runtime.sensitivity;
   }
 
   set sensitivity(value: number) {
-    this.#sensitivity = checked(numberWithin(0, 1), value, "sensitivity");
+    this.#runtime.sensitivity = value;
+  }
+
+  /** How far the model has come, while one is being learned. */
+  get learning(): Progress | undefined {
+    return this.knowledge.progress;
+  }
+
+  /** Loads or learns the model now, which the first `classify` or `listen` would otherwise wait for. */
+  load(options: Watching = {}): Promise<void> {
+    return this.knowledge.refresh(options);
+  }
+
+  /** Calls `onChange` after each change to the store, by any process, once the model has caught up with it. */
+  watch(onChange: () => void): { stop(): void } {
+    return this.knowledge.follow(onChange);
   }
 
   /** Adds examples to a new or existing sound. If it fails, nothing has changed. */
@@ -125,7 +125,7 @@ export class Pinna {
     }
     const excerpt = excerptOf(await readLoudest(input, this.#reading(options)));
     await this.knowledge.refresh(options); // the input may have taken its time
-    const answer = this.knowledge.answer(excerpt, this.#sensitivity);
+    const answer = this.knowledge.answer(excerpt, this.sensitivity);
     release(excerpt.samples, excerpt.power);
     return answer;
   }
@@ -149,7 +149,7 @@ export class Pinna {
   }
 
   async *#events({ input, device, signal }: ListenOptions): AsyncGenerator<ListenEvent> {
-    const listener = new Listener(this, input === undefined);
+    const listener = new Listener(this.#runtime, input === undefined);
     const array = input !== undefined && device ? arrayOf(microphoneFor(device)) : undefined;
     listener.array = array;
     const following = this.knowledge.follow();
@@ -174,12 +174,35 @@ export class Pinna {
   }
 
   sounds(): TaughtSound[] {
-    return soundsOf(this.store.read());
+    return listSounds(this.store.recordings, this.store.read());
   }
 
-  /** The ids of the ignored examples. */
+  /** The ids of the ignored examples, oldest first. */
   ignored(): string[] {
     return clipsOf(this.store.read(), IGNORED);
+  }
+
+  /** The ignored examples with their dates and lengths, oldest first. */
+  ignoredTakes(): TaughtTake[] {
+    return listIgnored(this.store.recordings, this.store.read());
+  }
+
+  /** The WAV file of a taught or ignored example, given by its id or the start of it. */
+  async recording(id: string): Promise<Buffer> {
+    const clip = clipNamed(this.store.read(), id);
+    return this.store.clipBytes(clip.sound, clip.id);
+  }
+
+  /** Sets a sound's own sensitivity, or pauses or resumes it. Nothing is learned again. Returns the sound. */
+  async adjust(label: string, options: AdjustOptions): Promise<TaughtSound> {
+    const change = checked(AdjustSchema, options, "adjust");
+    const after = await this.store.change(async (manifest) => {
+      const sound = soundNamed(manifest, cleanLabel(label));
+      const { sensitivity = sound.sensitivity, paused = sound.paused } = change;
+      return adjusted(manifest, sound.label, { sensitivity: sensitivity ?? undefined, paused: paused || undefined });
+    });
+    if (this.knowledge.learned.recogniser) await this.load();
+    return listSound(this.store.recordings, after, cleanLabel(label));
   }
 
   /** With `merge`, `to` may be another sound's label, and the two become one. */
@@ -207,7 +230,7 @@ export class Pinna {
 
   /** Takes back the last change, whoever made it. Called again, it takes back the one before. */
   async undo(options: Watching = {}): Promise<Difference> {
-    return this.#compare((await import("./store/undo.ts")).undoing(this.store, this.#warn), options);
+    return this.#compare((await import("./store/undo.ts")).undoing(this.store, this.#runtime.warn), options);
   }
 
   /** What was forgotten and can still come back, newest first. */
@@ -218,7 +241,7 @@ export class Pinna {
   /** Brings back what was last forgotten under this label, or with null, of the ignored examples. */
   async restore(label: string | null, options: Watching = {}): Promise<Difference> {
     const { restoring } = await import("./store/undo.ts");
-    return this.#compare(restoring(this.store, label === null ? null : cleanLabel(label), this.#warn), options);
+    return this.#compare(restoring(this.store, label === null ? null : cleanLabel(label), this.#runtime.warn), options);
   }
 
   /** Deletes examples in the trash for good, each given by its id or the start of it. */
@@ -238,7 +261,7 @@ export class Pinna {
     const count = (clips: number): void => {
       added = clips;
     };
-    await this.knowledge.change(importing(this.store, path, readClip, count, this.#warn), options);
+    await this.knowledge.change(importing(this.store, path, readClip, count, this.#runtime.warn), options);
     return added;
   }
 
@@ -265,14 +288,14 @@ export class Pinna {
     const kept: KeptTake[] = [];
     const takes = takesOf(lessons, options.split ?? false, this.#reading(options));
     const learned = await this.knowledge.change(
-      addingTakes(takes, (take) => kept.push(take), this.#warn),
+      addingTakes(takes, (take) => kept.push(take), this.#runtime.warn),
       options,
     );
-    const sizes = new Map(this.sounds().map(({ label, clips }) => [label, clips.length]));
+    const sizes = new Map(soundsOf(this.store.read()).map(({ label, clips }) => [label, clips.length]));
     return reportOn(kept, learned, (label) => (label === null ? this.ignored().length : (sizes.get(label) ?? 0)));
   }
 
   #reading({ signal }: Watching): Reading {
-    return { signal, onWarning: this.#warn };
+    return { signal, onWarning: this.#runtime.warn };
   }
 }

@@ -5,6 +5,7 @@ import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { packageRoot } from "../engine/load.ts";
 import { codeOf, messageOf } from "../errors.ts";
+import { addAdjust } from "./commands/adjust.ts";
 import { addBench } from "./commands/bench.ts";
 import { addCard } from "./commands/card.ts";
 import { addClassify } from "./commands/classify.ts";
@@ -45,6 +46,7 @@ for (const add of [
   addServe,
   addUnknown,
   addSounds,
+  addAdjust,
   addRename,
   addForget,
   addUndo,

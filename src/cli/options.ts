@@ -1,7 +1,8 @@
 // Options and set-up that the commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { Pinna, type PinnaOptions } from "../pinna.ts";
+import { Pinna } from "../pinna.ts";
 import { MODEL_NAMES, type ModelName } from "../recognisers/models.ts";
+import type { PinnaOptions } from "../runtime/runtime.ts";
 import { warn } from "./terminal.ts";
 
 export interface CommonOptions extends Omit<PinnaOptions, "onWarning" | "settings"> {

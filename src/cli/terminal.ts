@@ -42,6 +42,12 @@ export function table(rows: string[][]): string {
     .join("\n");
 }
 
+/** A time in ISO 8601 as "2027-01-04 15:30", in the local time zone. */
+export function localTime(time: string): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - 60_000 * date.getTimezoneOffset()).toISOString().slice(0, 16).replace("T", " ");
+}
+
 function duration(seconds: number): string {
   return seconds < 90 ? `${Math.ceil(seconds)} s` : `${Math.round(seconds / 60)} min`;
 }

@@ -2,8 +2,8 @@ import { type Excerpt, readClip } from "../audio/clip.ts";
 import type { Progress, Watching } from "../engine/training.ts";
 import { messageOf } from "../errors.ts";
 import { learnerOf, type ModelName } from "../recognisers/models.ts";
-import type { Example, Recogniser } from "../recognisers/recogniser.ts";
-import { IGNORED, liveClips, type Manifest, soundsOf, type TaughtSound } from "../store/manifest.ts";
+import { type Example, keyOf, type Recogniser, type Verdict } from "../recognisers/recogniser.ts";
+import { IGNORED, liveClips, type Manifest, type Sound, soundsOf } from "../store/manifest.ts";
 import type { Edit, Store } from "../store/store.ts";
 
 export interface Answer {
@@ -15,6 +15,8 @@ export interface Answer {
   confidence: number;
   /** Present if it matches an example taught with `ignore`. */
   ignored?: true;
+  /** Present if it would have been named `best`, but that sound is paused. */
+  paused?: true;
 }
 
 export interface Modelling {
@@ -28,6 +30,8 @@ export interface Modelling {
 export interface Learned {
   recogniser?: Recogniser;
   labels: string[];
+  /** Tells which clips the recogniser was learned from. */
+  key?: string;
 }
 
 const REFRESH_MS = 500;
@@ -47,7 +51,7 @@ export class Knowledge {
   readonly #modelling: Modelling;
   #learned: Learned = { labels: [] };
   #manifest?: Manifest;
-  #sounds: TaughtSound[] = [];
+  #sounds: Sound[] = [];
   #progress?: Progress;
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -60,8 +64,8 @@ export class Knowledge {
     return this.#learned;
   }
 
-  /** The sounds that the present recogniser was learned from. */
-  get sounds(): TaughtSound[] {
+  /** The sounds that the present recogniser was learned from, each with its own sensitivity and pause. */
+  get sounds(): Sound[] {
     return this.#sounds;
   }
 
@@ -91,7 +95,7 @@ export class Knowledge {
         this.#adopt(learned, manifest);
         return learned;
       } catch (error) {
-        learned.recogniser?.dispose();
+        if (learned.recogniser !== this.#learned.recogniser) learned.recogniser?.dispose();
         throw error;
       }
     }, watching.signal);
@@ -100,7 +104,7 @@ export class Knowledge {
   /** Keeps the model in step with what other processes teach. */
   follow(onChange?: () => void): { stop(): void } {
     const stopped = new AbortController();
-    let [busy, complaint, known] = [false, "", this.#learned];
+    let [busy, complaint, known] = [false, "", this.#sounds];
     const timer = setInterval(async () => {
       if (busy) return;
       busy = true;
@@ -109,8 +113,8 @@ export class Knowledge {
           this.#modelling.warn(`${messageOf(error)}; going on with the sounds known so far`);
         complaint = messageOf(error);
       });
-      if (known !== this.#learned) onChange?.();
-      [busy, known] = [false, this.#learned];
+      if (known !== this.#sounds) onChange?.();
+      [busy, known] = [false, this.#sounds];
     }, REFRESH_MS).unref();
     stopped.signal.addEventListener("abort", () => clearInterval(timer));
     return { stop: () => stopped.abort() };
@@ -122,14 +126,20 @@ export class Knowledge {
     return this.#inTurn(async () => this.#adopt({ labels: [] }));
   }
 
-  /** A sound is named when its confidence reaches 1 - `sensitivity`. */
+  /** A sound is named when its confidence reaches 1 - its own sensitivity, or else 1 - the general `sensitivity`. */
   answer(excerpt: Excerpt, sensitivity: number): Answer {
-    const { recogniser, labels } = this.#learned;
-    if (!recogniser) return { label: null, best: null, confidence: 0 };
-    const { sound, confidence, ignored } = recogniser.recognise(excerpt);
-    const best = labels[sound] ?? null;
+    const verdict = this.#learned.recogniser?.recognise(excerpt);
+    return verdict ? this.answerOf(verdict, sensitivity) : { label: null, best: null, confidence: 0 };
+  }
+
+  /** The same, for a verdict that the present recogniser has already given. */
+  answerOf({ sound, confidence, ignored }: Verdict, sensitivity: number): Answer {
+    const best = this.#learned.labels[sound] ?? null;
     if (ignored) return { label: null, best, confidence: 0, ignored };
-    return { label: confidence >= 1 - sensitivity ? best : null, best, confidence };
+    const own = this.#sounds.find(({ label }) => label === best);
+    const named = confidence >= 1 - (own?.sensitivity ?? sensitivity);
+    if (named && own?.paused) return { label: null, best, confidence, paused: true };
+    return { label: named ? best : null, best, confidence };
   }
 
   /** The file of the encoders that the recogniser works with, if it is not the shipped one. */
@@ -163,10 +173,16 @@ export class Knowledge {
       .sort((a, b) => (a.examples[0].id < b.examples[0].id ? -1 : 1));
     const ignored = examplesOf([...clips.keys()].filter((id) => clips.get(id) === IGNORED).sort());
     if (sounds.length + ignored.length === 0) return { labels: [] };
+    const lesson = { sounds: sounds.map(({ examples }) => examples), ignored };
+    const [key, labels] = [keyOf(lesson), sounds.map(({ label }) => label)];
+    // A rename or an adjustment leaves the clips as they were, and so the recogniser too.
+    if (key === this.#learned.key)
+      return labels.every((label, sound) => label === this.#learned.labels[sound])
+        ? this.#learned
+        : { ...this.#learned, labels };
     // Only the default model can tell ignored sounds from unknown ones without a taught sound to compare.
     const [name, own] = sounds.length > 0 || model === "fused" ? [model, settings] : (["fused", undefined] as const);
     try {
-      const lesson = { sounds: sounds.map(({ examples }) => examples), ignored };
       this.#progress = { stage: "examples", done: 0, total: clips.size };
       const onProgress = (progress: Progress): void => {
         this.#progress = progress;
@@ -179,7 +195,7 @@ export class Knowledge {
         threads,
         settings: own,
       });
-      return { recogniser, labels: sounds.map(({ label }) => label) };
+      return { recogniser, labels, key };
     } catch (error) {
       if (!(error instanceof UnreadableClip)) throw error;
       warn(`${error.message}; that example is left out`);
@@ -190,7 +206,7 @@ export class Knowledge {
   }
 
   #adopt(learned: Learned, manifest?: Manifest): void {
-    this.#learned.recogniser?.dispose();
+    if (learned.recogniser !== this.#learned.recogniser) this.#learned.recogniser?.dispose();
     this.#learned = learned;
     this.#manifest = manifest;
     this.#sounds = manifest ? soundsOf(manifest) : [];

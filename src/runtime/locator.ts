@@ -4,7 +4,7 @@ import type { MicrophoneArray } from "../audio/array.ts";
 import { addScaled } from "../engine/arrays.ts";
 import { native, release } from "../engine/load.ts";
 import { RATE, Spectrum } from "../engine/spectrum.ts";
-import type { TaughtSound } from "../store/manifest.ts";
+import type { Sound } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 
 /** In seconds: before a sound, for its onset and for its background; the most that is judged; and of its newest part. */
@@ -39,7 +39,7 @@ export type Bearing = (end: number) => number | undefined;
 
 export class Locator {
   readonly #store: Store;
-  readonly #spectra = new WeakMap<TaughtSound, Float32Array | undefined>();
+  readonly #spectra = new WeakMap<Sound, Float32Array | undefined>();
 
   constructor(store: Store) {
     this.#store = store;
@@ -49,12 +49,7 @@ export class Locator {
    * Follows a sound from its `start` on: `first` judges its beginning, and `latest` its newest part. A `taught` sound
    * is told from others by its spectrum, and a `sudden` one from what was there before it.
    */
-  follow(
-    array: MicrophoneArray,
-    start: number,
-    sudden: boolean,
-    taught?: TaughtSound,
-  ): { first: Bearing; latest: Bearing } {
+  follow(array: MicrophoneArray, start: number, sudden: boolean, taught?: Sound): { first: Bearing; latest: Bearing } {
     const onset = start - LEAD;
     const background = sudden
       ? native().arraySpectrum(array, RATE * (onset - BEFORE), RATE * onset)
@@ -76,7 +71,7 @@ export class Locator {
     };
   }
 
-  #spectrumOf(sound: TaughtSound): Float32Array | undefined {
+  #spectrumOf(sound: Sound): Float32Array | undefined {
     if (this.#spectra.has(sound)) return this.#spectra.get(sound);
     const sum = new Float32Array(BINS);
     for (const clip of sound.clips.slice(-MOST_TAKES)) {

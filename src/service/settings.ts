@@ -70,6 +70,7 @@ export const SETTINGS = {
   "mqtt-ca": text,
   "mqtt-prefix": v.optional(word, "pinna"),
   share: v.optional(yesOrNo, false),
+  "keep-history": v.optional(yesOrNo, false),
 };
 
 const Schema = v.strictObject(SETTINGS);

@@ -8,8 +8,8 @@ import { counted } from "../text.ts";
 import { clipId } from "./clip-id.ts";
 import { replaceFile } from "./files.ts";
 import { manifestJson, parseManifest } from "./format.ts";
-import { liveClips, liveSounds, type Manifest, ownersOf, soundNamed, withinLimits } from "./manifest.ts";
-import { type Destination, Placement } from "./placement.ts";
+import { adjustedSounds, liveClips, type Manifest, ownersOf, soundNamed, withinLimits } from "./manifest.ts";
+import { type EarlierClip, Placement } from "./placement.ts";
 import { readIntact } from "./recordings.ts";
 import type { Edit, Store } from "./store.ts";
 
@@ -25,7 +25,7 @@ export async function writeBundle(store: Store, path: string, labels?: string[])
   const add = (name: string, bytes: Buffer): Promise<void> =>
     new Promise((resolve, reject) => archive.entry({ name }, bytes, (error) => (error ? reject(error) : resolve())));
   const fill = async (): Promise<void> => {
-    await add(MANIFEST, Buffer.from(manifestJson({ sounds: liveSounds({ ...manifest, clips }), clips }, 1)));
+    await add(MANIFEST, Buffer.from(manifestJson({ sounds: adjustedSounds({ ...manifest, clips }), clips }, 1)));
     let lacking = 0;
     for (const { sound, id } of clips) {
       const wav = await find(id);
@@ -77,14 +77,16 @@ async function* entriesOf(path: string): AsyncGenerator<{ name: string; bytes: B
   }
 }
 
-function destinationsOf(manifest: Manifest): Map<string, Destination> {
-  const sounds = new Map(manifest.sounds.map((sound) => [sound.id, sound]));
-  return new Map(liveClips(manifest).map(({ id, sound }) => [id, sounds.get(sound) ?? null]));
+function clipsById(manifest: Manifest): Map<string, EarlierClip> {
+  const sounds = new Map(adjustedSounds(manifest).map((sound) => [sound.id, sound]));
+  return new Map(
+    liveClips(manifest).map(({ id, sound, taught }) => [id, { id, destination: sounds.get(sound) ?? null, taught }]),
+  );
 }
 
 /**
- * Adds the clips of a bundle that the store lacks: new, forgotten, missing and damaged ones. It removes and renames
- * nothing. `check` throws if a clip is not fit to learn from.
+ * Adds the clips of a bundle that the store lacks: new, forgotten, missing and damaged ones. It removes, renames and
+ * adjusts nothing that is there. `check` throws if a clip is not fit to learn from.
  */
 export function importing(
   store: Store,
@@ -95,20 +97,20 @@ export function importing(
 ): Edit {
   return async (manifest, keep) => {
     const [placement, owners] = [new Placement(manifest), ownersOf(manifest)];
-    let awaited: Map<string, Destination> | undefined;
+    let awaited: Map<string, EarlierClip> | undefined;
     let [added, elsewhere] = [0, 0];
     for await (const { name, bytes } of entriesOf(path)) {
       if (!awaited) {
         if (name !== MANIFEST) break;
-        awaited = destinationsOf(withinLimits(parseManifest(bytes, path)));
+        awaited = clipsById(withinLimits(parseManifest(bytes, path)));
         continue;
       }
       const id = clipId(bytes);
-      const destination = awaited.get(id);
-      if (destination === undefined) continue;
+      const clip = awaited.get(id);
+      if (!clip) continue;
       awaited.delete(id);
-      const sound = owners.has(id) ? placement.repeat(id) : placement.place(id, destination);
-      if (owners.has(id) && placement.labelOf(id) !== (destination?.label ?? null)) elsewhere++;
+      const sound = owners.has(id) ? placement.repeat(id) : placement.placeAgain(clip);
+      if (owners.has(id) && placement.labelOf(id) !== (clip.destination?.label ?? null)) elsewhere++;
       if (owners.has(id) && (await readIntact(store.clipPath(sound, id), id))) continue;
       await check(bytes).catch((error) => {
         throw new PinnaError("bad-audio", `${path} holds a bad clip, ${id}: ${messageOf(error)}`);

@@ -1,7 +1,18 @@
-// Renaming and forgetting, which change the manifest alone.
+// Renaming, adjusting and forgetting, which change the manifest alone.
 import { PinnaError } from "../errors.ts";
 import { labelAmong, requireVisible } from "./label.ts";
-import { liveSounds, type Manifest, merged, nextRevision, type SoundRecord, soundNamed } from "./manifest.ts";
+import {
+  type Adjustment,
+  adjustedSounds,
+  adjustmentOf,
+  liveSounds,
+  type Manifest,
+  merged,
+  nextRevision,
+  type SoundRecord,
+  sameAdjustment,
+  soundNamed,
+} from "./manifest.ts";
 
 /** Gives each of these records its label. Those that then share one with others become one sound with them. */
 export function relabelled(manifest: Manifest, records: Pick<SoundRecord, "id" | "label" | "twin">[]): Manifest {
@@ -16,6 +27,22 @@ export function relabelled(manifest: Manifest, records: Pick<SoundRecord, "id" |
   });
 }
 
+/** Gives each sound record whose id is in `wanted` that adjustment, unless it has it already. */
+export function readjusted(manifest: Manifest, wanted: Map<string, Adjustment | undefined>): Manifest {
+  const revision = nextRevision(manifest);
+  const sounds = adjustedSounds(manifest)
+    .filter(({ id, adjusted }) => wanted.has(id) && !sameAdjustment(adjusted, wanted.get(id)))
+    .map((sound) => ({ ...sound, adjusted: { ...adjustmentOf(wanted.get(sound.id)), revision } }));
+  return merged(manifest, { sounds });
+}
+
+/** Replaces the whole adjustment of the sound with exactly this label. */
+export function adjusted(manifest: Manifest, label: string, adjustment: Adjustment): Manifest {
+  const records = liveSounds(manifest).filter((sound) => sound.label === label);
+  return readjusted(manifest, new Map(records.map(({ id }) => [id, adjustment])));
+}
+
+/** A sound that is merged into another takes that one's adjustment. */
 export function renamed(manifest: Manifest, from: string, to: string, merge: boolean): Manifest {
   const { label } = soundNamed(manifest, from);
   if (label === to) return manifest;
@@ -30,10 +57,9 @@ export function renamed(manifest: Manifest, from: string, to: string, merge: boo
       `a sound is already named "${taken}"; "pinna rename --merge" makes the two one`,
     );
   }
-  return relabelled(
-    manifest,
-    sounds.filter((each) => each.label === label).map(({ id }) => ({ id, label: taken ?? to })),
-  );
+  const records = sounds.filter((each) => each.label === label).map(({ id }) => ({ id, label: taken ?? to }));
+  const after = relabelled(manifest, records);
+  return taken === undefined ? after : adjusted(after, taken, soundNamed(manifest, taken));
 }
 
 /** A forgotten teaching keeps its revision, so that one that was repeated meanwhile on another robot outlives it. */

@@ -1,21 +1,35 @@
 // A manifest as JSON, and the migration from format 1.
 import * as v from "valibot";
 import { PinnaError } from "../errors.ts";
-import { checked, checkedJson, wholeNumber } from "../schema.ts";
+import { checked, checkedJson, numberWithin, wholeNumber } from "../schema.ts";
 import { isCleanLabel, labelKey } from "./label.ts";
-import { EMPTY, ID, IGNORED, type Manifest, merged, type Records, type SoundRecord, soundsOf } from "./manifest.ts";
+import {
+  EMPTY,
+  ID,
+  IGNORED,
+  LAST_DATE,
+  type Manifest,
+  merged,
+  type Records,
+  type SoundRecord,
+  soundsOf,
+} from "./manifest.ts";
 
 const FORMAT = 2;
 
 const Id = v.pipe(v.string(), v.regex(ID));
 const Owner = v.union([Id, v.literal(IGNORED), v.null()]);
 const Revision = wholeNumber(0, 2 ** 48);
+const Taught = v.optional(wholeNumber(0, LAST_DATE));
 const Sound = v.object({
   id: Id,
   label: v.pipe(v.string(), v.check(isCleanLabel, "not a valid label")),
   revision: Revision,
   renamed: v.optional(Id),
   twin: v.optional(v.literal(true)),
+  adjusted: v.optional(
+    v.object({ sensitivity: v.optional(numberWithin(0, 1)), paused: v.optional(v.literal(true)), revision: Revision }),
+  ),
 });
 
 interface Listing {
@@ -44,7 +58,7 @@ const Format1 = v.pipe(
 );
 
 const Step = v.pipe(
-  v.object({ sounds: v.array(Sound), clips: v.array(v.object({ id: Id, sound: Owner })) }),
+  v.object({ sounds: v.array(Sound), clips: v.array(v.object({ id: Id, sound: Owner, taught: Taught })) }),
   consistent(),
 );
 
@@ -53,7 +67,13 @@ const Format2 = v.pipe(
     format: v.literal(FORMAT),
     sounds: v.array(Sound),
     clips: v.array(
-      v.object({ id: Id, tag: v.pipe(v.string(), v.regex(/^\w{1,8}$/)), sound: Owner, revision: Revision }),
+      v.object({
+        id: Id,
+        tag: v.pipe(v.string(), v.regex(/^\w{1,8}$/)),
+        sound: Owner,
+        revision: Revision,
+        taught: Taught,
+      }),
     ),
     history: v.optional(v.array(Step), []),
   }),

@@ -1,6 +1,17 @@
 // What a change did, as users see it, and the record from which it can be undone.
 import { LIMITS } from "../limits.ts";
-import { liveSounds, type Manifest, ownersOf, type Records } from "./manifest.ts";
+import {
+  type Adjustment,
+  adjustedSounds,
+  adjustmentOf,
+  liveClips,
+  liveSounds,
+  type Manifest,
+  ownersOf,
+  type Records,
+  type SoundRecord,
+  sameAdjustment,
+} from "./manifest.ts";
 
 const MOST_STEPS = 20;
 /** Of all steps together. The newest is kept whatever its size. */
@@ -11,6 +22,8 @@ export interface Difference {
   added: { label: string | null; examples: number }[];
   removed: { label: string | null; examples: number }[];
   renamed: { from: string; to: string }[];
+  /** The sounds whose sensitivity or pause changed, as they are now. */
+  adjusted: ({ label: string } & Adjustment)[];
 }
 
 function labelsOf(records: Records): Map<string, string> {
@@ -29,21 +42,34 @@ function onlyIn(a: Records, b: Records): Difference["added"] {
     .sort((x, y) => ((x.label ?? "") < (y.label ?? "") ? -1 : 1));
 }
 
+/** The records, as they are in `after`, of the sounds that both hold but adjust differently. */
+function adjustedAnew(before: Records, after: Records): SoundRecord[] {
+  const was = new Map(adjustedSounds(before).map(({ id, adjusted }) => [id, adjusted]));
+  return adjustedSounds(after).filter(({ id, adjusted }) => was.has(id) && !sameAdjustment(was.get(id), adjusted));
+}
+
 export function differenceOf(before: Records, after: Records): Difference {
   const now = labelsOf(after);
   const renames = [...labelsOf(before)].map(([id, from]) => ({ from, to: now.get(id) ?? from }));
   const distinct = new Map(renames.filter(({ from, to }) => from !== to).map((each) => [JSON.stringify(each), each]));
-  return { added: onlyIn(after, before), removed: onlyIn(before, after), renamed: [...distinct.values()] };
+  const adjustments = new Map(adjustedAnew(before, after).map(({ label, adjusted }) => [label, adjusted]));
+  return {
+    added: onlyIn(after, before),
+    removed: onlyIn(before, after),
+    renamed: [...distinct.values()],
+    adjusted: [...adjustments].map(([label, adjusted]) => ({ label, ...adjustmentOf(adjusted) })),
+  };
 }
 
 /** `after` with the step that leads back to `before`, unless users could not tell the two apart. */
 export function withStep(before: Manifest, after: Manifest): Manifest {
   const [was, is, labels] = [ownersOf(before), ownersOf(after), labelsOf(after)];
+  const dates = new Map(liveClips(before).map(({ id, taught }) => [id, taught]));
   const clips = [...new Set([...was.keys(), ...is.keys()])]
     .filter((id) => was.get(id) !== is.get(id))
-    .map((id) => ({ id, sound: was.get(id) ?? null }));
-  const owners = new Set(clips.map(({ sound }) => sound));
-  const sounds = liveSounds(before).filter(({ id, label }) => owners.has(id) || labels.get(id) !== label);
+    .map((id) => ({ id, sound: was.get(id) ?? null, taught: dates.get(id) }));
+  const touched = new Set([...clips.map(({ sound }) => sound), ...adjustedAnew(before, after).map(({ id }) => id)]);
+  const sounds = adjustedSounds(before).filter(({ id, label }) => touched.has(id) || labels.get(id) !== label);
   if (clips.length + sounds.length === 0) return after;
   let records = 0;
   const history = [{ sounds, clips }, ...before.history.toReversed()].filter((step, age) => {

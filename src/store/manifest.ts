@@ -6,7 +6,15 @@ import { labelAmong } from "./label.ts";
 /** In place of a sound's id, for a clip that must never be given a name. */
 export const IGNORED = "ignored";
 
-/** `revision` is a Lamport clock: of two records with one id, the higher revision is the later word. */
+/** How one sound is listened for. It changes no model. */
+export interface Adjustment {
+  /** From 0 to 1. For this sound it replaces the general sensitivity. */
+  sensitivity?: number;
+  /** A paused sound is still told from the others, but is not reported. */
+  paused?: true;
+}
+
+/** `revision` is a Lamport clock: of two records with one id, the one with the higher revision wins. */
 export interface SoundRecord {
   id: string;
   label: string;
@@ -15,6 +23,8 @@ export interface SoundRecord {
   renamed?: string;
   /** Format 1 let labels differ by case or invisible characters alone. Such sounds stay apart. */
   twin?: true;
+  /** It has a revision of its own, so that a rename on one robot and a pause on another both survive a merge. */
+  adjusted?: Adjustment & { revision: number };
 }
 
 /**
@@ -26,6 +36,8 @@ export interface ClipRecord {
   tag: string;
   sound: string | null;
   revision: number;
+  /** When, in milliseconds since 1970. It also orders a sound's takes. Older stores lack it. */
+  taught?: number;
 }
 
 export type LiveClip = ClipRecord & { sound: string };
@@ -36,10 +48,10 @@ export interface Records {
   clips: ClipRecord[];
 }
 
-/** What one change replaced: where its clips were (null for nowhere), and the labels that it touched. */
+/** What one change replaced: where its clips were (null for nowhere), and the sounds that it touched. */
 export interface Step {
   sounds: SoundRecord[];
-  clips: Pick<ClipRecord, "id" | "sound">[];
+  clips: Pick<ClipRecord, "id" | "sound" | "taught">[];
 }
 
 export interface Manifest extends Records {
@@ -47,22 +59,25 @@ export interface Manifest extends Records {
   history: Step[];
 }
 
-/** A sound as users see it. Records that two robots made under one label count as one sound. */
-export interface TaughtSound {
+/** Records that two robots made under one label count as one sound. */
+export interface Sound extends Adjustment {
   id: string;
   label: string;
+  /** Its clips' ids, in the order in which they were taught. */
   clips: string[];
 }
 
 export const EMPTY: Manifest = { sounds: [], clips: [], history: [] };
+/** The latest `taught` that a manifest may hold. */
+export const LAST_DATE: number = Date.UTC(9999, 0);
 export const ID = /^[0-9a-f]{24}$/;
 
-/** One record for each clip that is held. Of several teachings, the latest says where it belongs. */
+/** One record for each clip that is held, oldest first. Of several teachings, the latest says where it belongs. */
 export function liveClips({ clips }: Records): LiveClip[] {
   const byId = new Map<string, ClipRecord>();
   for (const clip of clips)
     if (clip.sound !== null && clip.revision >= (byId.get(clip.id)?.revision ?? 0)) byId.set(clip.id, clip);
-  return [...byId.values()] as LiveClip[];
+  return ([...byId.values()] as LiveClip[]).sort((a, b) => (a.taught ?? 0) - (b.taught ?? 0));
 }
 
 /** Each clip's sound, by their ids. */
@@ -80,11 +95,27 @@ export function clipsOf(records: Records, sound: string): string[] {
   return liveClips(records).flatMap((clip) => (clip.sound === sound ? [clip.id] : []));
 }
 
-export function soundsOf(records: Records): TaughtSound[] {
-  const byLabel = new Map<string, TaughtSound>();
-  const byId = new Map<string, TaughtSound>();
-  for (const { id, label } of liveSounds(records)) {
-    const sound = byLabel.get(label) ?? { id, label, clips: [] };
+/** Only the fields that are set, always in the same order. */
+export function adjustmentOf({ sensitivity, paused }: Adjustment = {}): Adjustment {
+  return { ...(sensitivity !== undefined && { sensitivity }), ...(paused && { paused }) };
+}
+
+export function sameAdjustment(a: Adjustment = {}, b: Adjustment = {}): boolean {
+  return a.sensitivity === b.sensitivity && a.paused === b.paused;
+}
+
+/** The live sounds' records, each with the latest adjustment among those that share its label. */
+export function adjustedSounds(records: Records): SoundRecord[] {
+  const [sounds, byLabel] = [liveSounds(records), new Map<string, SoundRecord["adjusted"]>()];
+  for (const { label, adjusted } of sounds) byLabel.set(label, later(byLabel.get(label), adjusted));
+  return sounds.map((sound) => withAdjusted(sound, byLabel.get(sound.label)));
+}
+
+export function soundsOf(records: Records): Sound[] {
+  const byLabel = new Map<string, Sound>();
+  const byId = new Map<string, Sound>();
+  for (const { id, label, adjusted } of adjustedSounds(records)) {
+    const sound = byLabel.get(label) ?? { id, label, clips: [], ...adjustmentOf(adjusted) };
     byLabel.set(label, sound);
     byId.set(id, sound);
   }
@@ -92,11 +123,11 @@ export function soundsOf(records: Records): TaughtSound[] {
   return [...byLabel.values()].sort((a, b) => (a.label < b.label ? -1 : 1));
 }
 
-export function soundNamed(records: Records, typed: string): TaughtSound {
+export function soundNamed(records: Records, typed: string): Sound {
   const sounds = new Map(soundsOf(records).map((sound) => [sound.label, sound]));
   const label = labelAmong(sounds.keys(), typed);
   if (label === undefined) throw new PinnaError("no-such-sound", `no sound is named "${typed}"`);
-  return sounds.get(label) as TaughtSound;
+  return sounds.get(label) as Sound;
 }
 
 /** The one id that begins like this. */
@@ -111,28 +142,47 @@ export function clipNamed(records: Records, start: string): LiveClip {
   return clips.get(idAmong([...clips.keys()], start)) as LiveClip;
 }
 
-function latest<Record extends { id: string; tag?: string; revision: number }>(records: Record[]): Record[] {
+/** Equal revisions are settled by content, so that every robot chooses alike. A null sorts after any id. */
+function later<Record extends { revision: number } | undefined>(a: Record, b: Record): Record {
+  if (!a || !b || a === b) return a ?? b;
+  if (a.revision !== b.revision) return a.revision > b.revision ? a : b;
+  return JSON.stringify(b) > JSON.stringify(a) ? b : a;
+}
+
+function withAdjusted({ adjusted: _, ...sound }: SoundRecord, adjusted?: SoundRecord["adjusted"]): SoundRecord {
+  return adjusted ? { ...sound, adjusted } : sound;
+}
+
+function mergedSound(a: SoundRecord, b: SoundRecord): SoundRecord {
+  return withAdjusted(later(withAdjusted(a), withAdjusted(b)), later(a.adjusted, b.adjusted));
+}
+
+/** One record for each id and tag, sorted by them. */
+function distinct<Record extends { id: string; tag?: string }>(
+  records: Record[],
+  merge: (a: Record, b: Record) => Record,
+): Record[] {
   const byKey = new Map<string, Record>();
   for (const record of records) {
     const key = record.id + (record.tag ?? "");
     const held = byKey.get(key);
-    // Equal revisions are settled by content, so that every robot chooses alike. A null sorts after any id.
-    const later =
-      !held ||
-      record.revision > held.revision ||
-      (record.revision === held.revision && record !== held && JSON.stringify(record) > JSON.stringify(held));
-    if (later) byKey.set(key, record);
+    byKey.set(key, held ? merge(held, record) : record);
   }
   return [...byKey.keys()].sort().map((key) => byKey.get(key) as Record);
 }
 
-/** `a` with the latest word on every sound and teaching. The order and grouping of merges do not matter. */
+/** `a` with the latest record of every sound and teaching. The order and grouping of merges do not matter. */
 export function merged<Held extends Records>(a: Held, { sounds = [], clips = [] }: Partial<Records>): Held {
-  return { ...a, sounds: latest([...a.sounds, ...sounds]), clips: latest([...a.clips, ...clips]) };
+  return {
+    ...a,
+    sounds: distinct([...a.sounds, ...sounds], mergedSound),
+    clips: distinct([...a.clips, ...clips], later),
+  };
 }
 
 export function nextRevision({ sounds, clips }: Records): number {
-  return 1 + [...sounds, ...clips].reduce((most, { revision }) => Math.max(most, revision), 0);
+  const records = [...sounds, ...sounds.flatMap(({ adjusted }) => adjusted ?? []), ...clips];
+  return 1 + records.reduce((most, { revision }) => Math.max(most, revision), 0);
 }
 
 export function withinLimits<Held extends Records>(records: Held): Held {

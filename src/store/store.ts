@@ -25,6 +25,8 @@ export type Keep = (sound: string, id: string, wav: Uint8Array) => Promise<void>
  */
 export type Edit = (manifest: Manifest, keep: Keep) => Promise<Manifest>;
 
+type Prepare = (manifest: Manifest) => Promise<void>;
+
 /** A folder of clips and the manifest that names them. Any number of processes may read it while one writes. */
 export class Store {
   readonly folder: string;
@@ -71,7 +73,7 @@ export class Store {
    * Applies an edit whole or not at all. Clips reach the disk first, then the manifest that names them, and only then
    * does anything go to the trash. `prepare` sees the new manifest before it is written, and may still refuse it.
    */
-  change(edit: Edit, prepare: (manifest: Manifest) => Promise<void>, signal?: AbortSignal): Promise<Manifest> {
+  change(edit: Edit, prepare: Prepare = async () => {}, signal?: AbortSignal): Promise<Manifest> {
     return this.#locked(() => this.#commit(edit, prepare, signal), signal);
   }
 
@@ -96,7 +98,7 @@ export class Store {
     }
   }
 
-  async #commit(edit: Edit, prepare: (manifest: Manifest) => Promise<void>, signal?: AbortSignal): Promise<Manifest> {
+  async #commit(edit: Edit, prepare: Prepare, signal?: AbortSignal): Promise<Manifest> {
     this.#held = undefined;
     const before = this.read();
     // A manifest always comes before the first clip, so clips without one can only mean that it was lost.

@@ -1,9 +1,9 @@
 // Taking changes back. Each is a new change, so it spreads through a swarm like any other.
 import { PinnaError } from "../errors.ts";
 import { counted } from "../text.ts";
-import { relabelled, withoutClips } from "./changes.ts";
+import { readjusted, relabelled, withoutClips } from "./changes.ts";
 import { liveSounds, type Manifest } from "./manifest.ts";
-import { type Destination, Placement } from "./placement.ts";
+import { type EarlierClip, Placement } from "./placement.ts";
 import type { Edit, Keep, Store } from "./store.ts";
 import { trashedAs } from "./trash.ts";
 
@@ -13,15 +13,15 @@ type Warn = (message: string) => void;
 async function broughtBack(
   store: Store,
   manifest: Manifest,
-  clips: { id: string; destination: Destination }[],
+  clips: EarlierClip[],
   keep: Keep,
   warn: Warn,
 ): Promise<Manifest> {
   const [placement, find] = [new Placement(manifest), store.recordings.finder()];
   let lost = 0;
-  for (const { id, destination } of clips) {
-    const wav = await find(id);
-    if (wav) await keep(placement.place(id, destination), id, wav);
+  for (const clip of clips) {
+    const wav = await find(clip.id);
+    if (wav) await keep(placement.placeAgain(clip), clip.id, wav);
     else lost++;
   }
   if (lost > 0) warn(`${counted(lost, "example")} cannot come back: erased from the trash, or damaged`);
@@ -40,10 +40,11 @@ export function undoing(store: Store, warn: Warn): Edit {
     const labels = new Map(liveSounds(rest).map(({ id, label }) => [id, label]));
     const renames = step.sounds.filter(({ id, label }) => (labels.get(id) ?? label) !== label);
     const sounds = new Map(step.sounds.map((sound) => [sound.id, sound]));
-    const clips = step.clips.flatMap(({ id, sound }) =>
-      sound ? [{ id, destination: sounds.get(sound) ?? null }] : [],
+    const clips = step.clips.flatMap(({ id, sound, taught }) =>
+      sound ? [{ id, destination: sounds.get(sound) ?? null, taught }] : [],
     );
-    return broughtBack(store, relabelled(rest, renames), clips, keep, warn);
+    const restored = await broughtBack(store, relabelled(rest, renames), clips, keep, warn);
+    return readjusted(restored, new Map(step.sounds.map(({ id, adjusted }) => [id, adjusted])));
   };
 }
 
@@ -51,12 +52,14 @@ export function undoing(store: Store, warn: Warn): Edit {
 export function restoring(store: Store, typed: string | null, warn: Warn): Edit {
   return async (manifest, keep) => {
     const [{ id, label, clips }] = trashedAs(store.trash(), typed);
-    const destination =
-      label === null ? null : { id, label, twin: manifest.sounds.find((each) => each.id === id)?.twin };
+    const destination = label === null ? null : { ...manifest.sounds.find((each) => each.id === id), id, label };
+    const dates = new Map(
+      manifest.clips.toSorted((a, b) => a.revision - b.revision).map((clip) => [clip.id, clip.taught]),
+    );
     return broughtBack(
       store,
       manifest,
-      clips.map((clip) => ({ id: clip, destination })),
+      clips.map((clip) => ({ id: clip, destination, taught: dates.get(clip) })),
       keep,
       warn,
     );

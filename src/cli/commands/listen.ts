@@ -83,10 +83,9 @@ async function listen(options: ListenOptions, command: Command): Promise<void> {
   setFlagsFromString("--no-opt");
   const ear = await openPinna(options);
   const signal = interruption();
-  const service =
-    options.input === undefined && !options.device ? await ServiceClient.find(ear.store.folder) : undefined;
+  const service = options.input === undefined && !options.device ? await ServiceClient.find(ear.folder) : undefined;
   if (service) return follow(service, options, signal);
-  if (ear.sounds().length === 0) warn(`nothing is taught in ${ear.store.folder} yet, so every sound is unknown`);
+  if (ear.sounds().length === 0) warn(`nothing is taught in ${ear.folder} yet, so every sound is unknown`);
   const input = inputOf(options, signal);
   for await (const event of ear.events({ input, device: options.device, signal })) printEvent(options, event);
 }

@@ -38,6 +38,7 @@ export function addServe(program: Command): void {
     .addOption(sensitivityOption())
     .option("--on <label=command>", "run a shell command on a sound; repeat for more", repeated)
     .option("--hook-timeout <seconds>", "stop such a command after this long; 0 never does (default: 60)")
+    .option("--keep-history", "keep the timeline and the unknown sounds, with their audio, across restarts")
     .option("--mqtt <url>", "a broker, as mqtt://host or mqtts://host")
     .option("--mqtt-username <name>", "or give it in the URL")
     .option("--mqtt-password <text>", "$PINNA_MQTT_PASSWORD keeps it out of ps")

@@ -27,7 +27,7 @@ async function noticesOf(
   device: string | undefined,
   signal: AbortSignal,
 ): Promise<AsyncIterable<Notice>> {
-  const service = device ? undefined : await ServiceClient.find(ear.store.folder);
+  const service = device ? undefined : await ServiceClient.find(ear.folder);
   if (service) return service.stream("POST", "/api/record", recording, signal);
   const [{ teachFromFeed }, { microphoneFeed }] = await Promise.all([
     import("../../runtime/guided.ts"),

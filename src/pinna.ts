@@ -54,11 +54,9 @@ export class Pinna {
   readonly board: Board;
   /** The store's absolute path. */
   readonly folder: string;
-  /** @internal */
-  readonly store: Store;
-  /** @internal */
-  readonly knowledge: Knowledge;
   readonly #runtime: Runtime;
+  readonly #store: Store;
+  readonly #knowledge: Knowledge;
   #closing = new AbortController();
 
   /** Programs call `Pinna.open`. */
@@ -66,8 +64,8 @@ export class Pinna {
     this.#runtime = runtime;
     this.board = runtime.board;
     this.folder = runtime.store.folder;
-    this.store = runtime.store;
-    this.knowledge = runtime.knowledge;
+    this.#store = runtime.store;
+    this.#knowledge = runtime.knowledge;
   }
 
   /** Writes nothing until something is taught. The board's memory budget applies to the whole process. */
@@ -85,17 +83,17 @@ export class Pinna {
 
   /** How far the model has come, while one is being learned. */
   get learning(): Progress | undefined {
-    return this.knowledge.progress;
+    return this.#knowledge.progress;
   }
 
   /** Loads or learns the model now, which the first `classify` or `listen` would otherwise wait for. */
   load(options: Watching = {}): Promise<void> {
-    return this.knowledge.refresh(options);
+    return this.#knowledge.refresh(options);
   }
 
   /** Calls `onChange` after each change to the store, by any process, once the model has caught up with it. */
   watch(onChange: () => void): { stop(): void } {
-    return this.knowledge.follow(onChange);
+    return this.#knowledge.follow(onChange);
   }
 
   /** Adds examples to a new or existing sound. If it fails, nothing has changed. */
@@ -119,13 +117,13 @@ export class Pinna {
 
   /** Names the one sound in a clip. */
   async classify(input: AudioInput, options: Watching = {}): Promise<Answer> {
-    await this.knowledge.refresh(options);
-    if (!this.knowledge.learned.recogniser) {
-      throw new PinnaError("nothing-taught", `no sound has been taught to ${this.store.folder} yet`);
+    await this.#knowledge.refresh(options);
+    if (!this.#knowledge.learned.recogniser) {
+      throw new PinnaError("nothing-taught", `no sound has been taught to ${this.#store.folder} yet`);
     }
     const excerpt = excerptOf(await readLoudest(input, this.#reading(options)));
-    await this.knowledge.refresh(options); // the input may have taken its time
-    const answer = this.knowledge.answer(excerpt, this.sensitivity);
+    await this.#knowledge.refresh(options); // the input may have taken its time
+    const answer = this.#knowledge.answer(excerpt, this.sensitivity);
     release(excerpt.samples, excerpt.power);
     return answer;
   }
@@ -152,10 +150,10 @@ export class Pinna {
     const listener = new Listener(this.#runtime, input === undefined);
     const array = input !== undefined && device ? arrayOf(microphoneFor(device)) : undefined;
     listener.array = array;
-    const following = this.knowledge.follow();
+    const following = this.#knowledge.follow();
     signal?.addEventListener("abort", following.stop);
     try {
-      await this.knowledge.refresh({ signal });
+      await this.#knowledge.refresh({ signal });
       if (input === undefined)
         return yield* (await import("./runtime/live.ts")).liveEvents(listener, { device, signal });
       for await (const block of decode(input, { ...this.#reading({ signal }), array })) {
@@ -174,52 +172,52 @@ export class Pinna {
   }
 
   sounds(): TaughtSound[] {
-    return listSounds(this.store.recordings, this.store.read());
+    return listSounds(this.#store.recordings, this.#store.read());
   }
 
   /** The ids of the ignored examples, oldest first. */
   ignored(): string[] {
-    return clipsOf(this.store.read(), IGNORED);
+    return clipsOf(this.#store.read(), IGNORED);
   }
 
   /** The ignored examples with their dates and lengths, oldest first. */
   ignoredTakes(): TaughtTake[] {
-    return listIgnored(this.store.recordings, this.store.read());
+    return listIgnored(this.#store.recordings, this.#store.read());
   }
 
   /** The WAV file of a taught or ignored example, given by its id or the start of it. */
   async recording(id: string): Promise<Buffer> {
-    const clip = clipNamed(this.store.read(), id);
-    return this.store.clipBytes(clip.sound, clip.id);
+    const clip = clipNamed(this.#store.read(), id);
+    return this.#store.clipBytes(clip.sound, clip.id);
   }
 
   /** Sets a sound's own sensitivity, or pauses or resumes it. Nothing is learned again. Returns the sound. */
   async adjust(label: string, options: AdjustOptions): Promise<TaughtSound> {
     const change = checked(AdjustSchema, options, "adjust");
-    const after = await this.store.change(async (manifest) => {
+    const after = await this.#store.change(async (manifest) => {
       const sound = soundNamed(manifest, cleanLabel(label));
       const { sensitivity = sound.sensitivity, paused = sound.paused } = change;
       return adjusted(manifest, sound.label, { sensitivity: sensitivity ?? undefined, paused: paused || undefined });
     });
-    if (this.knowledge.learned.recogniser) await this.load();
-    return listSound(this.store.recordings, after, cleanLabel(label));
+    if (this.#knowledge.learned.recogniser) await this.load();
+    return listSound(this.#store.recordings, after, cleanLabel(label));
   }
 
   /** With `merge`, `to` may be another sound's label, and the two become one. */
   async rename(from: string, to: string, { merge = false } = {}): Promise<void> {
-    await this.knowledge.change(async (manifest) => renamed(manifest, cleanLabel(from), cleanLabel(to), merge));
+    await this.#knowledge.change(async (manifest) => renamed(manifest, cleanLabel(from), cleanLabel(to), merge));
   }
 
   /** Moves a sound and its recordings to the trash. */
   async forget(label: string): Promise<void> {
-    await this.knowledge.change(async (manifest) =>
+    await this.#knowledge.change(async (manifest) =>
       withoutClips(manifest, soundNamed(manifest, cleanLabel(label)).clips),
     );
   }
 
   /** Moves single examples to the trash, each given by its id or the start of it. */
   async forgetExamples(ids: string[]): Promise<void> {
-    await this.knowledge.change(async (manifest) => {
+    await this.#knowledge.change(async (manifest) => {
       const held = [...ownersOf(manifest).keys()];
       return withoutClips(
         manifest,
@@ -230,28 +228,31 @@ export class Pinna {
 
   /** Takes back the last change, whoever made it. Called again, it takes back the one before. */
   async undo(options: Watching = {}): Promise<Difference> {
-    return this.#compare((await import("./store/undo.ts")).undoing(this.store, this.#runtime.warn), options);
+    return this.#compare((await import("./store/undo.ts")).undoing(this.#store, this.#runtime.warn), options);
   }
 
   /** What was forgotten and can still come back, newest first. */
   trash(): TrashedSound[] {
-    return this.store.trash();
+    return this.#store.trash();
   }
 
   /** Brings back what was last forgotten under this label, or with null, of the ignored examples. */
   async restore(label: string | null, options: Watching = {}): Promise<Difference> {
     const { restoring } = await import("./store/undo.ts");
-    return this.#compare(restoring(this.store, label === null ? null : cleanLabel(label), this.#runtime.warn), options);
+    return this.#compare(
+      restoring(this.#store, label === null ? null : cleanLabel(label), this.#runtime.warn),
+      options,
+    );
   }
 
   /** Deletes examples in the trash for good, each given by its id or the start of it. */
   erase(ids: string[]): Promise<void> {
-    return this.store.erase(ids);
+    return this.#store.erase(ids);
   }
 
   /** Writes the whole store, or only some sounds, to one file. Returns the number of examples. */
   async export(path: string, labels?: string[]): Promise<number> {
-    return (await import("./store/bundle.ts")).writeBundle(this.store, path, labels?.map(cleanLabel));
+    return (await import("./store/bundle.ts")).writeBundle(this.#store, path, labels?.map(cleanLabel));
   }
 
   /** Adds the examples of an exported file that this store lacks or has damaged, and returns their number. */
@@ -261,7 +262,7 @@ export class Pinna {
     const count = (clips: number): void => {
       added = clips;
     };
-    await this.knowledge.change(importing(this.store, path, readClip, count, this.#runtime.warn), options);
+    await this.#knowledge.change(importing(this.#store, path, readClip, count, this.#runtime.warn), options);
     return added;
   }
 
@@ -269,12 +270,12 @@ export class Pinna {
   close(): Promise<void> {
     this.#closing.abort();
     this.#closing = new AbortController();
-    return this.knowledge.close();
+    return this.#knowledge.close();
   }
 
   async #compare(edit: Edit, options: Watching): Promise<Difference> {
     let difference: Difference | undefined;
-    await this.knowledge.change(async (before, keep) => {
+    await this.#knowledge.change(async (before, keep) => {
       const after = await edit(before, keep);
       difference = differenceOf(before, after);
       return after;
@@ -287,11 +288,11 @@ export class Pinna {
     const { addingTakes } = await import("./store/edits.ts");
     const kept: KeptTake[] = [];
     const takes = takesOf(lessons, options.split ?? false, this.#reading(options));
-    const learned = await this.knowledge.change(
+    const learned = await this.#knowledge.change(
       addingTakes(takes, (take) => kept.push(take), this.#runtime.warn),
       options,
     );
-    const sizes = new Map(soundsOf(this.store.read()).map(({ label, clips }) => [label, clips.length]));
+    const sizes = new Map(soundsOf(this.#store.read()).map(({ label, clips }) => [label, clips.length]));
     return reportOn(kept, learned, (label) => (label === null ? this.ignored().length : (sizes.get(label) ?? 0)));
   }
 

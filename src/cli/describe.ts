@@ -7,14 +7,17 @@ import { note, print, warn } from "./terminal.ts";
 
 /** In quotes unless it is plain words, so that no label can pass for one of Pinna's own answers. */
 export function labelText(label: string): string {
-  const plain = /^(?!unknown|ignored)[a-z0-9][\w /-]*$/i.test(label.normalize("NFD").replace(/[\u0300-\u036f]/g, ""));
+  const plain = /^(?!unknown|ignored|paused)[a-z0-9][\w /-]*$/i.test(
+    label.normalize("NFD").replace(/[\u0300-\u036f]/g, ""),
+  );
   return plain ? label : JSON.stringify(label);
 }
 
-export function answerText({ label, best, confidence, ignored }: Answer): string {
+export function answerText({ label, best, confidence, ignored, paused }: Answer): string {
   const percent = `${Math.round(100 * confidence)}%`;
   if (label !== null) return `${labelText(label)} (${percent})`;
   if (ignored) return "ignored";
+  if (paused && best !== null) return `paused (${labelText(best)}, ${percent})`;
   return best === null ? "unknown" : `unknown (closest: ${labelText(best)}, ${percent})`;
 }
 

@@ -2,9 +2,9 @@ import type { MicrophoneStatus } from "../audio/microphone.ts";
 import { quantile } from "../engine/arrays.ts";
 import { native, release } from "../engine/load.ts";
 import type { Encoders } from "../learning/encoders.ts";
-import type { Pinna } from "../pinna.ts";
 import { type Hearing, Listener, type SoundEndEvent, type SoundEvent } from "../runtime/listener.ts";
 import { hearLive } from "../runtime/live.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import type { EventBus } from "./events.ts";
 import { heapTrimmer } from "./heap-trimmer.ts";
 import type { RecentSounds } from "./heard/recent.ts";
@@ -19,7 +19,7 @@ const TIMED = 50;
 const LONGEST_KEPT = 5;
 
 interface Parts {
-  ear: Pinna;
+  runtime: Runtime;
   encoder: Encoders["excerpt"];
   events: EventBus;
   mute: Mute;
@@ -46,7 +46,7 @@ export class Detector {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#listener = new Listener(parts.ear, true, (power) => this.#publishSpectrum(power));
+    this.#listener = new Listener(parts.runtime, true, (power) => this.#publishSpectrum(power));
   }
 
   get microphone(): MicrophoneStatus {

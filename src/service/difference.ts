@@ -6,9 +6,13 @@ function examplesOf({ label, examples }: Difference["added"][number]): string {
   return label === null ? `${examples} ignored ${noun}` : `${examples} ${noun} of "${label}"`;
 }
 
-export function differenceLines({ added, removed, renamed }: Difference): string[] {
+export function differenceLines({ added, removed, renamed, adjusted }: Difference): string[] {
   const lines = [
     ...renamed.map(({ from, to }) => `Renamed "${from}" back to "${to}"`),
+    ...adjusted.map(
+      ({ label, sensitivity, paused }) =>
+        `Set "${label}" back: ${paused ? "paused" : "not paused"}, at ${sensitivity === undefined ? "the general sensitivity" : `sensitivity ${sensitivity}`}`,
+    ),
     ...removed.map((each) => `Took away ${examplesOf(each)}`),
     ...added.map((each) => `Brought back ${examplesOf(each)}`),
   ];

@@ -1,7 +1,8 @@
 import { HealthWatch } from "../board/health.ts";
 import { native } from "../engine/load.ts";
 import { Encoders } from "../learning/encoders.ts";
-import type { Pinna } from "../pinna.ts";
+import { Pinna } from "../pinna.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { Detector } from "./detector.ts";
 import { EventBus } from "./events.ts";
 import { reclassify } from "./heard/corrections.ts";
@@ -14,6 +15,7 @@ import { Recorder } from "./teaching/recorder.ts";
 
 /** The parts of a running service, which HTTP, MQTT and hooks share. */
 export class Robot {
+  readonly runtime: Runtime;
   readonly ear: Pinna;
   readonly name: string;
   readonly events = new EventBus();
@@ -29,15 +31,16 @@ export class Robot {
   brokerConnected?: () => boolean;
   readonly #health = new HealthWatch();
 
-  constructor(ear: Pinna, name: string) {
-    this.ear = ear;
+  constructor(runtime: Runtime, name: string) {
+    this.runtime = runtime;
+    this.ear = new Pinna(runtime);
     this.name = name;
     this.detector = new Detector(this);
   }
 
   /** Listens, and follows the store, until the signal aborts. */
   async run(device: string | undefined, signal: AbortSignal): Promise<void> {
-    const following = this.ear.knowledge.follow(() => void reclassify(this));
+    const following = this.ear.watch(() => void reclassify(this));
     try {
       await this.detector.run(device, signal);
     } finally {
@@ -68,7 +71,7 @@ export class Robot {
       latencyMs,
       rssMb: process.memoryUsage.rss() / 2 ** 20,
       uptimeSeconds: process.uptime(),
-      learning: this.ear.knowledge.progress,
+      learning: this.ear.learning,
       mqtt: this.brokerConnected && (this.brokerConnected() ? "connected" : "disconnected"),
     };
   }

@@ -5,7 +5,7 @@ import type { Pinna } from "../pinna.ts";
 import { replaceFile } from "../store/files.ts";
 
 function pathOf(ear: Pinna): string {
-  return join(ear.store.folder, "sensitivity.txt");
+  return join(ear.folder, "sensitivity.txt");
 }
 
 export function saveSensitivity(ear: Pinna): Promise<void> {

@@ -6,7 +6,8 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
-import { Pinna } from "../pinna.ts";
+import type { Pinna } from "../pinna.ts";
+import { Runtime } from "../runtime/runtime.ts";
 import { holdLock, makeFolder } from "../store/files.ts";
 import { Hooks } from "./hooks.ts";
 import { type Route, routesOf } from "./http/routes.ts";
@@ -58,7 +59,7 @@ async function joinBroker(settings: Settings, robot: Robot, log: Log, defer: Def
   robot.brokerConnected = () => broker.client.connected;
   announce(broker, robot);
   if (settings.share) {
-    const swarm = new Swarm(broker, robot.ear, settings["mqtt-prefix"], log.warn);
+    const swarm = new Swarm(broker, robot.runtime, settings["mqtt-prefix"], log.warn);
     robot.events.on("event", ({ type }) => type === "changed" && swarm.sync());
     defer(() => swarm.stop());
   }
@@ -76,7 +77,7 @@ function notifySystemd(defer: Defer): void {
 
 /** Waits for a model that is quick to load. One that has to be learned, as after an upgrade, is left to finish later. */
 async function startLearning(ear: Pinna, log: Log, signal: AbortSignal): Promise<void> {
-  const learned = ear.knowledge.refresh({ signal });
+  const learned = ear.load({ signal });
   // A later failure is met again, and reported, when the robot follows the store.
   if (await Promise.race([learned, sleep(LOADING_MS, "slow", { ref: false })]))
     log.note("Learning the taught sounds; until that is done, every sound is unknown");
@@ -85,14 +86,16 @@ async function startLearning(ear: Pinna, log: Log, signal: AbortSignal): Promise
 /** Runs until the signal aborts. */
 export async function serve(settings: Settings, log: Log, signal: AbortSignal): Promise<void> {
   const { store, board, threads, model, sensitivity, host, port } = settings;
-  const ear = await Pinna.open({ store, board, threads, model, sensitivity, onWarning: log.warn });
+  const runtime = await Runtime.open({ store, board, threads, model, sensitivity, onWarning: log.warn });
+  const robot = new Robot(runtime, settings.name);
+  const { ear } = robot;
   if (sensitivity === undefined) restoreSensitivity(ear);
-  const [robot, hooks] = [new Robot(ear, settings.name), new Hooks(settings.on, settings["hook-timeout"], log.warn)];
+  const hooks = new Hooks(settings.on, settings["hook-timeout"], log.warn);
   const cleanUps: (() => unknown)[] = [() => ear.close(), () => hooks.stop()];
   const defer: Defer = (cleanUp) => cleanUps.push(cleanUp);
   try {
     const api = routesOf(robot);
-    await serveStore(ear.store.folder, api, defer).catch((error) => {
+    await serveStore(ear.folder, api, defer).catch((error) => {
       if (codeOf(error) === "busy") throw error;
       log.warn(`the other commands cannot reach this service: ${messageOf(error)}`);
     });
@@ -112,7 +115,7 @@ export async function serve(settings: Settings, log: Log, signal: AbortSignal): 
       log.warn(`a command waits for "${label}", which is not taught yet`);
     if (settings.mqtt) await joinBroker(settings, robot, log, defer);
     robot.events.on("event", (event) => {
-      if (event.type === "sound") hooks.fire(event, ear.knowledge.learned.labels);
+      if (event.type === "sound") hooks.fire(event, runtime.knowledge.learned.labels);
       log.event(event);
     });
     const shown = host === "0.0.0.0" || host === "::" ? `${settings.name}.local` : isIPv6(host) ? `[${host}]` : host;

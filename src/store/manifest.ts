@@ -138,7 +138,8 @@ export function idAmong(ids: string[], start: string, what = "example"): string 
 }
 
 export function clipNamed(records: Records, start: string): LiveClip {
-  const clips = new Map(liveClips(records).map((clip) => [clip.id, clip]));
+  const candidates = records.clips.filter(({ id }) => id.startsWith(start));
+  const clips = new Map(liveClips({ ...records, clips: candidates }).map((clip) => [clip.id, clip]));
   return clips.get(idAmong([...clips.keys()], start)) as LiveClip;
 }
 

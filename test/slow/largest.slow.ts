@@ -28,7 +28,7 @@ for (const [sounds, takes] of [
     rmSync(join(store, "models", "fused.bin"));
     const [ear, delay] = [await Pinna.open({ store, board }), monitorEventLoopDelay()];
     delay.enable();
-    await ear.knowledge.refresh();
+    await ear.load();
     await ear.close();
     const stallMs = delay.max / 1e6;
     console.log({ sounds, takes, rssMb, stallMs });

@@ -13,7 +13,17 @@ import { manifestJson, parseManifest } from "../../src/store/format.ts";
 import { EMPTY, merged } from "../../src/store/manifest.ts";
 import { Placement } from "../../src/store/placement.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
-import { collect, rejects, scratch, snapshot, soundFolder, startPinna, takes, taught } from "../support/helpers.ts";
+import {
+  collect,
+  rejects,
+  scratch,
+  snapshot,
+  soundFolder,
+  startPinna,
+  takes,
+  taught,
+  undated,
+} from "../support/helpers.ts";
 
 const test = suite("store");
 const labels = (ear) => ear.sounds().map(({ label }) => label);
@@ -66,12 +76,12 @@ test("an example taught twice is kept once, and moves when it is taught under an
 
 test("rename keeps ids and answers; forget keeps the recordings only in the trash, and leaves a record", async () => {
   const ear = await taught(["knock", "whistle"]);
-  const [{ id, clips }] = ear.sounds();
+  const [{ id, clips, takes: dated }] = ear.sounds();
   const { confidence } = await ear.classify(knock);
   await rejects(ear.rename("knock", "whistle"), "invalid-argument", /already named/);
   await rejects(ear.rename("bell", "x"), "no-such-sound");
   await ear.rename("knock", "door");
-  assert.equal(ear.sounds()[0], { id, label: "door", clips });
+  assert.equal(ear.sounds()[0], { id, label: "door", clips, takes: dated });
   assert.equal(await ear.classify(knock), { label: "door", best: "door", confidence });
 
   await ear.forgetExamples([clips[0].slice(0, 8)]);
@@ -89,7 +99,7 @@ test("rename keeps ids and answers; forget keeps the recordings only in the tras
       .read()
       .clips.filter(({ sound }) => sound === null)
       .map((clip) => clip.id),
-    clips,
+    clips.toSorted(),
   );
 });
 
@@ -147,10 +157,10 @@ test("a damaged or lost manifest is rebuilt from the clips, with a message", asy
     const ear = await taught(["knock", "whistle"]);
     await ear.rename("knock", "Tür/../x");
     await ear.ignore(takes("keys", 1));
-    const before = [ear.sounds(), ear.ignored()];
+    const before = [undated(ear), ear.ignored()];
     damage(join(ear.store.folder, "manifest.json"));
     const recovered = await reopened(ear);
-    assert.equal([recovered.sounds(), recovered.ignored()], before);
+    assert.equal([undated(recovered), recovered.ignored()], before);
     assert.match(recovered.warnings[0], /rebuilt from the clips/);
     await recovered.teach("bark", takes("bark", 1));
     assert.equal(labels(await reopened(ear)), ["Tür/../x", "bark", "whistle"]);

@@ -8,7 +8,7 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { packageRoot } from "../../src/engine/load.ts";
 import { Random } from "../../src/engine/random.ts";
-import { copyOf, pinna, scratch, soundFolder, startPinna, takes, taught } from "../support/helpers.ts";
+import { copyOf, pinna, scratch, soundFolder, startPinna, takes, taught, undated } from "../support/helpers.ts";
 
 const test = suite("survival");
 const KILLS_OF_EACH = 50;
@@ -50,7 +50,7 @@ test("an export of format 1 imports whole", async () => {
   const [fixture, bundle] = [join(packageRoot, "test/fixtures/store-format-1"), join(scratch(), "sounds.tar")];
   execFileSync("tar", ["-c", "-f", bundle, "manifest.json", "clips"], { cwd: fixture });
   const [ear, original] = [await taught([]), await taught([], { store: copyOf(fixture) })];
-  assert.equal([await ear.import(bundle), ear.sounds(), ear.ignored()], [5, original.sounds(), original.ignored()]);
+  assert.equal([await ear.import(bundle), undated(ear), ear.ignored()], [5, undated(original), original.ignored()]);
 });
 
 test("a change that is killed at any moment leaves the old state or the new one", async () => {

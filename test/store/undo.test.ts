@@ -40,7 +40,7 @@ test("undo takes back every kind of change, one after another", async () => {
     assert.equal(stateOf(ear), states.pop());
   }
   assert.is((await ear.classify(knock)).label, "knock");
-  assert.equal(await ear.undo(), { added: [], removed: [{ label: "knock", examples: 4 }], renamed: [] });
+  assert.equal(await ear.undo(), { added: [], removed: [{ label: "knock", examples: 4 }], renamed: [], adjusted: [] });
   await rejects(ear.undo(), "nothing-to-undo");
   assert.is(
     ear.trash().flatMap(({ clips }) => clips).length,

@@ -18,6 +18,7 @@ import fc from "fast-check";
 import * as assert from "uvu/assert";
 import { native, packageRoot } from "../../src/engine/load.ts";
 import { Pinna } from "../../src/index.ts";
+import { Runtime } from "../../src/runtime/runtime.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
 
 fc.configureGlobal({ seed: 1, numRuns: 60 });
@@ -83,15 +84,20 @@ export function soundFolder(names, count = 4) {
   return folder;
 }
 
+/** A Pinna that knows these synthesised sounds, with its warnings and the parts of its runtime beside it. */
 export async function taught(names, options = {}) {
   const warnings = [];
-  const ear = await Pinna.open({ store: scratch(), onWarning: (message) => warnings.push(message), ...options });
+  const runtime = await Runtime.open({ store: scratch(), onWarning: (message) => warnings.push(message), ...options });
+  const ear = new Pinna(runtime);
   if (names.length > 0) await ear.teachFolder(soundFolder(names));
-  return Object.assign(ear, { warnings });
+  return Object.assign(ear, { warnings, store: runtime.store, knowledge: runtime.knowledge });
 }
 
 /** Such as "keys 4,knock 2": each label with its number of examples. */
 export const listed = (sounds) => sounds.map(({ label, clips }) => `${label} ${clips.length}`).join();
+
+/** The sounds without the order and dates of their takes, for a store that does not hold those. */
+export const undated = (ear) => ear.sounds().map(({ id, label, clips }) => ({ id, label, clips: clips.toSorted() }));
 
 export async function collect(iterable) {
   const items = [];

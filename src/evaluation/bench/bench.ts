@@ -6,8 +6,9 @@ import { type Health, readHealth } from "../../board/health.ts";
 import { concat } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import { RATE } from "../../engine/spectrum.ts";
-import { Pinna, type PinnaOptions } from "../../pinna.ts";
+import { Pinna } from "../../pinna.ts";
 import type { ModelName } from "../../recognisers/models.ts";
+import { type PinnaOptions, Runtime } from "../../runtime/runtime.ts";
 import { benchKernels, type KernelFigures } from "./kernels.ts";
 import { clipOf, fullSources, minuteOfSounds, TAKES, writeLessons } from "./material.ts";
 import { PINNA, peakRssMb, runNode } from "./processes.ts";
@@ -65,23 +66,25 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
     return store;
   };
   const learn = (ear: Pinna): Promise<unknown> =>
-    lessons ? ear.teachFolder(lessons, { signal }) : ear.knowledge.refresh({ signal });
+    lessons ? ear.teachFolder(lessons, { signal }) : ear.load({ signal });
 
   const models: Figures["models"] = {};
   for (const model of new Set<ModelName>(["fused", ...options.models])) {
     stage(`the ${model} model`);
-    const ear = await Pinna.open({ store: newStore(model), model, board, threads });
+    const runtime = await Runtime.open({ store: newStore(model), model, board, threads });
+    const ear = new Pinna(runtime);
     const teachSeconds = (await timed(() => learn(ear))) / 1000;
-    models[model] = { teachSeconds, ...(await benchLatency(ear, clips, seconds)) };
+    models[model] = { teachSeconds, ...(await benchLatency(runtime, clips, seconds)) };
     await ear.close();
   }
 
   stage("listening");
-  const ear = await Pinna.open({ store: newStore("again"), board, threads });
+  const runtime = await Runtime.open({ store: newStore("again"), board, threads });
+  const ear = new Pinna(runtime);
   const scene = minuteOfSounds(sources);
   await learn(ear);
   const teaching = takeNativePeakMb();
-  const listening = await benchListening(ear, scene);
+  const listening = await benchListening(runtime, scene);
   const nativeMb = { teaching, listening: takeNativePeakMb() };
   const sounds = ear.sounds().length;
   const added = Array.from({ length: TAKES + 1 }, (_, take) => ({ samples: clipOf(extra, take), rate: RATE }));

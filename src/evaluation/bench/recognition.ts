@@ -3,8 +3,9 @@ import { excerptOf, readLoudest } from "../../audio/clip.ts";
 import { mean, rowsOf } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import { RATE, spectrogram } from "../../engine/spectrum.ts";
-import type { Pinna } from "../../pinna.ts";
+import { Pinna } from "../../pinna.ts";
 import { Listener } from "../../runtime/listener.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { fastest, type Percentiles, repeated } from "./timing.ts";
 
 export interface Latency extends Percentiles {
@@ -22,7 +23,8 @@ export interface Listening {
 
 const CHUNK_SECONDS = 0.04;
 
-export async function benchLatency(ear: Pinna, clips: Float32Array[], seconds: number): Promise<Latency> {
+export async function benchLatency(runtime: Runtime, clips: Float32Array[], seconds: number): Promise<Latency> {
+  const ear = new Pinna(runtime);
   const inputs = clips.map((samples) => ({ samples, rate: RATE }));
   const [powers, excerpts] = [clips.map((clip) => spectrogram(clip)), clips.map(excerptOf)];
   const median = async <Item>(items: Item[], work: (item: Item) => unknown): Promise<number> =>
@@ -33,22 +35,22 @@ export async function benchLatency(ear: Pinna, clips: Float32Array[], seconds: n
     conditioning: await median(inputs, readLoudest),
     spectrum: await median(clips, (clip) => spectrogram(clip)),
     isolation: await median(powers, native().isolate),
-    model: await median(excerpts, (excerpt) => ear.knowledge.answer(excerpt, ear.sensitivity)),
+    model: await median(excerpts, (excerpt) => runtime.knowledge.answer(excerpt, ear.sensitivity)),
   };
   return { ...whole, stages };
 }
 
 /** `starts` are those of the scene's sounds, which last a second each. */
 export async function benchListening(
-  ear: Pinna,
+  runtime: Runtime,
   { samples, starts }: { samples: Float32Array; starts: number[] },
 ): Promise<Listening> {
   const seconds = samples.length / RATE;
   const fromFile = await fastest(5, async () => {
-    for await (const _ of ear.listen({ input: { samples, rate: RATE } }));
+    for await (const _ of new Pinna(runtime).listen({ input: { samples, rate: RATE } }));
   });
 
-  const [listener, converter] = [new Listener(ear, false), native().newConverter(3 * RATE, 2)];
+  const [listener, converter] = [new Listener(runtime, false), native().newConverter(3 * RATE, 2)];
   const delays: number[] = [];
   let busy = 0;
   for (const chunk of rowsOf(samples, CHUNK_SECONDS * RATE)) {

@@ -3,7 +3,6 @@ import { excerptOf, readClip } from "../../audio/clip.ts";
 import type { Encoders } from "../../learning/encoders.ts";
 import { principalPlane } from "../../learning/plane.ts";
 import type { Pinna } from "../../pinna.ts";
-import { soundsOf } from "../../store/manifest.ts";
 import type { MapPoint } from "../messages.ts";
 import type { RecentSounds } from "./recent.ts";
 
@@ -26,17 +25,12 @@ export class SoundMap {
 
   async points(): Promise<MapPoint[]> {
     const { ear, recent } = this.#parts;
-    const manifest = ear.store.read();
-    const [sounds, owners] = [
-      soundsOf(manifest),
-      new Map(manifest.clips.map(({ id, sound }) => [id, sound as string])),
-    ];
+    const sounds = ear.sounds();
     const embeddings = new Map<string, Float32Array>();
     const points: { label: string | null; embedding: Float32Array }[] = [];
     for (const { label, clips } of sounds) {
       for (const id of clips.slice(0, Math.ceil(MOST_EXAMPLES / sounds.length))) {
-        const embedding =
-          this.#embeddings.get(id) ?? (await this.#embed(ear.store.clipPath(owners.get(id) as string, id)));
+        const embedding = this.#embeddings.get(id) ?? (await this.#embed(id));
         if (!embedding) continue;
         embeddings.set(id, embedding);
         points.push({ label, embedding });
@@ -53,9 +47,12 @@ export class SoundMap {
   }
 
   /** Nothing for a clip that has gone or is damaged. */
-  async #embed(path: string): Promise<Float32Array | undefined> {
+  async #embed(id: string): Promise<Float32Array | undefined> {
     await setImmediate(); // listening goes on between clips
-    const clip = await readClip(path).catch(() => undefined);
+    const clip = await this.#parts.ear
+      .recording(id)
+      .then(readClip)
+      .catch(() => undefined);
     return clip && this.#parts.encoder.encode(excerptOf(clip)).embedding;
   }
 }

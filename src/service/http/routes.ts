@@ -1,5 +1,4 @@
 // The HTTP API. docs/service.md describes each call. A label travels in a query or a body, never in a path.
-import { readFile } from "node:fs/promises";
 import * as v from "valibot";
 import { readClip, readLoudest } from "../../audio/clip.ts";
 import type { Samples } from "../../audio/input.ts";
@@ -9,7 +8,6 @@ import { LIMITS } from "../../limits.ts";
 import { teachFromFeed } from "../../runtime/guided.ts";
 import { numberWithin, wholeNumber } from "../../schema.ts";
 import { cleanLabel } from "../../store/label.ts";
-import { clipNamed } from "../../store/manifest.ts";
 import { trashedAs } from "../../store/trash.ts";
 import { learnHeard } from "../heard/corrections.ts";
 import type { ServiceEvent } from "../messages.ts";
@@ -94,8 +92,7 @@ export function routesOf(robot: Robot): Record<string, Route> {
     }),
     "DELETE /api/sounds": working((exchange) => ear.forget(required(exchange, "label")).then(() => DONE)),
     "GET /api/example": async (exchange) => {
-      const { id, sound } = clipNamed(ear.store.read(), required(exchange, "id"));
-      exchange.send("audio/wav", await readFile(ear.store.clipPath(sound, id)));
+      exchange.send("audio/wav", await ear.recording(required(exchange, "id")));
     },
     "DELETE /api/example": working((exchange) => ear.forgetExamples([required(exchange, "id")]).then(() => DONE)),
     "POST /api/record": async (exchange) => {

@@ -16,7 +16,7 @@ export function announce(broker: Broker, robot: Robot): void {
     for (const topic of [`${sensors}/${id}/config`, stateTopic(id)]) broker.publish(topic, "", true);
   };
   const discover = (): void => {
-    const labels = new Map(robot.ear.knowledge.sounds.map(({ id, label }) => [id, label]));
+    const labels = new Map(robot.runtime.knowledge.sounds.map(({ id, label }) => [id, label]));
     for (const id of announced.keys()) if (!labels.has(id)) withdraw(id);
     for (const [id, label] of labels) {
       const device = { identifiers: [node], name: `Pinna ${robot.name}`, model: robot.ear.board.name };
@@ -60,7 +60,7 @@ export function announce(broker: Broker, robot: Robot): void {
       broker.publish(`${broker.topic}/microphone`, robot.detector.microphone.state, true);
     if (event.type !== "sound" && event.type !== "sound-end") return;
     broker.publish(`${broker.topic}/events`, JSON.stringify(event));
-    const sound = robot.ear.knowledge.sounds.find(({ label }) => label === event.label);
+    const sound = robot.runtime.knowledge.sounds.find(({ label }) => label === event.label);
     if (sound && event.type === "sound") broker.publish(stateTopic(sound.id), "ON");
   });
 }

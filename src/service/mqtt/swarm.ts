@@ -3,7 +3,7 @@
 import { readClip } from "../../audio/clip.ts";
 import { release } from "../../engine/load.ts";
 import { codeOf, messageOf, PinnaError } from "../../errors.ts";
-import type { Pinna } from "../../pinna.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import { manifestJson, parseManifest } from "../../store/format.ts";
 import { Inspection } from "../../store/inspection.ts";
 import { EMPTY, IGNORED, nextRevision, ownersOf, type Records, withinLimits } from "../../store/manifest.ts";
@@ -27,7 +27,7 @@ function same(a: Records, b: Records): boolean {
 
 export class Swarm {
   readonly #broker: Broker;
-  readonly #ear: Pinna;
+  readonly #runtime: Runtime;
   readonly #manifestTopic: string;
   readonly #warn: (message: string) => void;
   readonly #settleMs: number;
@@ -46,14 +46,14 @@ export class Swarm {
   #retryMs = RETRY_MS.first;
   #complaint = "";
 
-  constructor(broker: Broker, ear: Pinna, prefix: string, warn: (message: string) => void, settleMs = SETTLE_MS) {
+  constructor(broker: Broker, runtime: Runtime, prefix: string, warn: (message: string) => void, settleMs = SETTLE_MS) {
     this.#broker = broker;
-    this.#ear = ear;
+    this.#runtime = runtime;
     this.#manifestTopic = `${prefix}/swarm/manifest`;
     this.#warn = (message) => warn(`sharing: ${message}`);
     this.#settleMs = settleMs;
-    this.#transfer = new Transfer(broker, `${prefix}/swarm`, ear.store.folder, () => this.sync());
-    this.#inspection = new Inspection(ear.store);
+    this.#transfer = new Transfer(broker, `${prefix}/swarm`, runtime.store.folder, () => this.sync());
+    this.#inspection = new Inspection(runtime.store);
     broker.client.on("connect", () => this.#join().catch((error) => this.#complain(messageOf(error))));
     broker.client.on("message", (topic, payload) => topic === this.#manifestTopic && this.#receive(payload));
     const inspect = async (): Promise<unknown> => (await this.#inspection.damaged()).length > 0 && this.sync();
@@ -124,7 +124,7 @@ export class Swarm {
 
   /** Clips go first, so that whoever reads the manifest finds them. Returns what the broker then holds. */
   async #give(sent = new Set<string>()): Promise<Records> {
-    const { store } = this.#ear;
+    const { store } = this.#runtime;
     const [theirs, clashes] = [this.#theirs, [] as string[]];
     if (!theirs) throw new Error("the connection or the swarm's format changed in the middle of an exchange");
     const all = agreed(store.read(), theirs, (label, instead) =>
@@ -149,7 +149,7 @@ export class Swarm {
 
   /** Fetches what the store lacks or has damaged, and then stores it all in one change. */
   async #take(swarm: Records): Promise<void> {
-    const { store, knowledge } = this.#ear;
+    const { store, knowledge } = this.#runtime;
     const damaged = new Set((await this.#inspection.damaged()).map(({ id }) => id));
     const [manifest, find] = [store.read(), store.recordings.finder()];
     const [held, atHand, wanted] = [ownersOf(manifest), new Set<string>(), [] as string[]];
@@ -171,7 +171,7 @@ export class Swarm {
 
   #storing(swarm: Records, atHand: Set<string>): Edit {
     return async (manifest, keep) => {
-      const [held, find] = [ownersOf(manifest), this.#ear.store.recordings.finder()];
+      const [held, find] = [ownersOf(manifest), this.#runtime.store.recordings.finder()];
       // The store may have changed during the download.
       const all = agreed(manifest, swarm);
       const stored = new Set<string>();

@@ -50,7 +50,7 @@ async function unknown(
   if (actions !== (id === undefined ? 0 : 1))
     command.error("error: give an id with one of a label, --ignore and --play, or nothing to list them");
   if (id !== undefined && !/^\d+$/.test(id)) command.error("error: give the id first, which is a number");
-  const { folder } = (await openPinna(options)).store;
+  const { folder } = await openPinna(options);
   const service = await ServiceClient.find(folder);
   if (!service) throw new Error(`no service is running on ${folder}; \`pinna serve\` starts one`);
   const groups: Group[] = options.recent

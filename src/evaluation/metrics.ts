@@ -26,7 +26,7 @@ export function standardError(values: number[]): number {
   return Math.sqrt(variance(values) / values.length);
 }
 
-function retrieval(right: number, found: number, wanted: number): Retrieval {
+export function retrieval(right: number, found: number, wanted: number): Retrieval {
   return { precision: right / (found || 1), recall: right / (wanted || 1), f: (2 * right) / (found + wanted || 1) };
 }
 
@@ -42,6 +42,53 @@ export function classFs(confusion: number[][]): number[] {
   return confusion.map(
     (row, label) => retrieval(row[label], total(confusion.map((other) => other[label])), total(row)).f,
   );
+}
+
+/** How well the confidence tells taught sounds from untaught ones, at any threshold and at the one in use. */
+export function unknownDetection(
+  taught: { confidence: number; named: boolean }[],
+  untaught: { confidence: number; named: boolean }[],
+): { auroc: number; balanced: number } {
+  const [known, unknown] = [taught, untaught].map((answers) => answers.map(({ confidence }) => confidence));
+  return {
+    auroc: areaUnder(rocCurve(known, unknown)),
+    balanced: (share(taught, ({ named }) => named) + share(untaught, ({ named }) => !named)) / 2,
+  };
+}
+
+export interface CalibrationBin {
+  from: number;
+  to: number;
+  answers: number;
+  /** The mean confidence of those answers, and the share of them that is right. */
+  confidence: number;
+  right: number;
+}
+
+const CONFIDENCE_EDGES = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1];
+
+/** A reliability diagram. Ranges of confidence in which no answer was given are left out. */
+export function calibrationOf(answers: { confidence: number; right: boolean }[]): CalibrationBin[] {
+  return CONFIDENCE_EDGES.slice(1).flatMap((to, bin) => {
+    const from = CONFIDENCE_EDGES[bin];
+    const within = answers.filter(({ confidence }) => confidence >= from && (confidence < to || to === 1));
+    if (within.length === 0) return [];
+    const confidence = mean(within.map((answer) => answer.confidence));
+    return [{ from, to, answers: within.length, confidence, right: share(within, ({ right }) => right) }];
+  });
+}
+
+/** The pairs of classes that are ever confused, the worst first. `shares` are of each one's clips taken for the other. */
+export function confusedPairs(confusion: number[][]): { pair: [number, number]; shares: [number, number] }[] {
+  const takenFor = (a: number, b: number): number => confusion[a][b] / (confusion[a].reduce((x, y) => x + y) || 1);
+  return confusion
+    .flatMap((_, a) => Array.from({ length: a }, (_, b) => (takenFor(a, b) > takenFor(b, a) ? [a, b] : [b, a])))
+    .map(([a, b]): ReturnType<typeof confusedPairs>[number] => ({
+      pair: [a, b],
+      shares: [takenFor(a, b), takenFor(b, a)],
+    }))
+    .filter(({ shares }) => shares[0] > 0)
+    .sort((x, y) => y.shares[0] + y.shares[1] - x.shares[0] - x.shares[1]);
 }
 
 /** For each threshold from the top down: the shares of the unknown and of the known scores that reach it. */

@@ -4,8 +4,8 @@ import { argMax } from "../engine/arrays.ts";
 import { featuresOf } from "../recognisers/features.ts";
 import type { MtrnnSettings } from "../recognisers/mtrnn/settings.ts";
 import { CsSpace, learnSpace } from "../recognisers/mtrnn/space.ts";
+import { exampleOf } from "./data/clips.ts";
 import type { Clip } from "./data/dataset.ts";
-import { exampleOf } from "./data/hearing.ts";
 
 export interface SpaceTrial {
   settings: MtrnnSettings;

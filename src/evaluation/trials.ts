@@ -3,9 +3,10 @@ import { excerptOf } from "../audio/clip.ts";
 import type { Epoch } from "../engine/addon.ts";
 import { learnerOf, type ModelName } from "../recognisers/models.ts";
 import { type Cache, readEach, type Verdict } from "../recognisers/recogniser.ts";
+import { exampleOf, type Noise } from "./data/clips.ts";
 import type { Clip } from "./data/dataset.ts";
-import { exampleOf, type Noise } from "./data/hearing.ts";
 
+export { runSession } from "./scenarios/sessions.ts";
 export { runSpaceTrial } from "./space-trial.ts";
 
 export interface Trial {

@@ -1,7 +1,4 @@
-import { concat, difference, dot, meanRow, normalise, rowsOf, transposed } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
-
-const ITERATIONS = 200;
+import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 
 export interface Plane {
   points: [x: number, y: number][];
@@ -9,28 +6,20 @@ export interface Plane {
   ratio: number;
 }
 
-/** The rows on their first two principal axes, found by power iteration. */
+/** Principal component analysis: the rows' coordinates on their first two principal axes. */
 export function principalPlane(rows: Float32Array[]): Plane {
-  const [centre, size] = [meanRow(rows), rows[0].length];
-  const centred = concat(rows.map((row) => difference(row, centre)));
-  const scatter = new Float32Array(size * size);
-  native().addScatter(scatter, centred, size);
-  const axes: Float32Array[] = [];
-  while (axes.length < 2) {
-    let axis = normalise(centre.map((_, i) => Math.sin(1 + i * (1 + axes.length))));
-    for (let iteration = 0; iteration < ITERATIONS; iteration++) {
-      axis = native().multiply(axis, scatter, size);
-      for (const other of axes) {
-        const along = dot(axis, other);
-        axis = axis.map((value, i) => value - along * other[i]);
-      }
-      normalise(axis);
-    }
-    axes.push(axis);
-  }
-  const projected = native().multiply(centred, transposed(concat(axes), size), 2);
+  const centred = new Matrix(rows).center("column");
+  // The Gram matrix of the rows has the same leading eigenvalues as that of the columns, so the smaller one is used.
+  const byRows = centred.rows < centred.columns;
+  const gram = (byRows ? centred.transpose() : centred).gram();
+  const { eigenvectorMatrix, realEigenvalues } = new EigenvalueDecomposition(gram, { assumeSymmetric: true });
+  const [x, y] = [gram.rows - 1, gram.rows - 2].map((axis) => {
+    if (axis < 0) return Matrix.zeros(centred.rows, 1);
+    const vector = eigenvectorMatrix.getColumnVector(axis);
+    return byRows ? vector.mul(Math.sqrt(Math.max(0, realEigenvalues[axis]))) : centred.mmul(vector);
+  });
   return {
-    points: rowsOf(projected, 2).map(([x, y]) => [x, y]),
-    ratio: dot(projected, projected) / (dot(centred, centred) + 1e-20),
+    points: rows.map((_, row) => [x.get(row, 0), y.get(row, 0)]),
+    ratio: (x.dot(x) + y.dot(y)) / (gram.trace() + 1e-20),
   };
 }

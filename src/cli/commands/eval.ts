@@ -1,10 +1,11 @@
 import { accessSync, constants, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
-import { basename, dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { audioFilesIn, isFolder } from "../../audio/folders.ts";
+import { isFolder } from "../../audio/folders.ts";
+import { MATERIALS } from "../../evaluation/data/materials.ts";
+import type { EvaluateOptions } from "../../evaluation/evaluate.ts";
+import { PROTOCOL_NAMES } from "../../evaluation/protocols/catalogue.ts";
 import type { Findings } from "../../evaluation/report/findings.ts";
-import type { ModelName } from "../../recognisers/models.ts";
 import {
   type CommonOptions,
   command,
@@ -12,37 +13,16 @@ import {
   modelsOption,
   numberFrom,
   openPinna,
+  repeated,
   sensitivityOption,
   settingsOption,
   wholeFrom,
 } from "../options.ts";
 import { note, print, progressDisplay, table, warn } from "../terminal.ts";
 
-const PROTOCOLS = {
-  episodes: async () => (await import("../../evaluation/protocols/episodes.ts")).episodes,
-  mtrnn: async () => (await import("../../evaluation/protocols/mtrnn-paper.ts")).mtrnnPaper,
-  cdbn: async () => (await import("../../evaluation/protocols/cdbn-paper.ts")).cdbnPaper,
-  groups: async () => (await import("../../evaluation/protocols/groups.ts")).groups,
-};
-
-/** The options that each protocol has no use for. */
-const UNUSED = {
-  episodes: ["test"],
-  groups: ["test"],
-  mtrnn: ["model", "test", "snr", "noise"],
-  cdbn: ["model"],
-} as const;
-
-interface EvalOptions extends Omit<CommonOptions, "model"> {
-  protocol: keyof typeof PROTOCOLS;
-  model?: ModelName[];
-  episodes?: number;
-  shots?: number;
-  seed: number;
-  snr?: number;
-  noise?: string;
-  test?: string;
-  recording?: RegExp;
+interface EvalFlags extends Omit<CommonOptions, "model">, Omit<EvaluateOptions, "program" | "settings"> {
+  program?: string;
+  arg?: string[];
   annotations?: string;
   report: string;
 }
@@ -55,31 +35,24 @@ function pattern(text: string): RegExp {
   }
 }
 
-async function onFolder(folder: string, options: EvalOptions): Promise<Findings> {
-  const { readDataset } = await import("../../evaluation/data/dataset.ts");
-  const { seed, episodes, shots, noise, recording, threads = availableParallelism() } = options;
-  await openPinna({ board: options.board, store: options.store }); // for the board's memory budget
-  const plan = {
-    name: basename(resolve(folder)),
-    seed,
-    episodes,
-    shots,
-    models: options.model,
-    settings: options.set,
-    snr: options.snr ?? (noise === undefined ? undefined : 10),
-    noiseFiles: noise === undefined ? undefined : isFolder(noise) ? audioFilesIn(noise) : [noise],
-    test: options.test === undefined ? undefined : readDataset(options.test, { annotated: true }, { onWarning: warn }),
-  };
-  if (plan.noiseFiles?.length === 0) throw new Error(`${noise} has no audio files`);
-  const protocol = await PROTOCOLS[options.protocol]();
-  return protocol(readDataset(folder, { recording }, { onWarning: warn }), plan, {
-    threads,
+function commaList(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(",").map((name) => name.trim())];
+}
+
+async function onFolder(folder: string, flags: EvalFlags): Promise<Findings> {
+  const { store, json, report, annotations, set, program, arg = [], ...options } = flags;
+  await openPinna({ board: options.board, store }); // for the board's memory budget
+  return (await import("../../evaluation/evaluate.ts")).evaluate(folder, {
+    ...options,
+    settings: set,
+    program: program === undefined ? undefined : [program, ...arg],
     signal: interruption(),
     onProgress: progressDisplay(),
+    onWarning: warn,
   });
 }
 
-async function onRecording(recording: string, annotations: string, options: EvalOptions): Promise<Findings> {
+async function onRecording(recording: string, annotations: string, options: EvalFlags): Promise<Findings> {
   const { readAnnotations } = await import("../../evaluation/data/annotations.ts");
   const { scoreListening } = await import("../../evaluation/protocols/events.ts");
   const ears = await Promise.all(
@@ -90,11 +63,8 @@ async function onRecording(recording: string, annotations: string, options: Eval
   return scoreListening(new Map(ears), recording, readAnnotations(annotations), interruption());
 }
 
-async function evaluate(input: string, options: EvalOptions, command: Command): Promise<void> {
-  const unused = UNUSED[options.protocol].find((name) => options[name] !== undefined);
-  if (unused) command.error(`error: the ${options.protocol} protocol has no use for --${unused}`);
-  if (options.sensitivity !== undefined && !options.annotations)
-    command.error("error: --sensitivity needs --annotations");
+async function evaluate(input: string, options: EvalFlags, command: Command): Promise<void> {
+  if (options.arg && options.program === undefined) command.error("error: --arg needs --program");
   // A run may take an hour, so find out now if its report could not be written.
   if (isFolder(options.report)) command.error("error: --report names a file, not a folder");
   if (!isFolder(dirname(options.report)))
@@ -104,22 +74,37 @@ async function evaluate(input: string, options: EvalOptions, command: Command): 
   const findings = await (options.annotations
     ? onRecording(input, options.annotations, options)
     : onFolder(input, options));
-  const { title, summary, tables, results, record } = findings;
+  const { title, summary, tables, results, calibration, record } = findings;
   print(
     options,
-    { results, ...record },
-    [`${title}\n${summary}`, ...tables.map((each) => `${each.title}\n${table(each.rows)}`)].join("\n\n"),
+    { results, calibration, ...record },
+    [
+      `${title}\n${summary}`,
+      ...tables.map((each) => `${each.title}\n${each.rows.length > 0 ? table(each.rows) : each.note}`),
+    ].join("\n\n"),
   );
   writeFileSync(options.report, (await import("../../evaluation/report/page.ts")).reportPage(findings));
   note(`\nThe report is in ${options.report}`);
 }
 
 export function addEval(program: Command): void {
-  const forFolders = ["protocol", "episodes", "shots", "seed", "snr", "noise", "test", "recording"];
+  const forFolders = [
+    "protocol",
+    "episodes",
+    "shots",
+    "seed",
+    "snr",
+    "test",
+    "recording",
+    "only",
+    "without",
+    "program",
+    ...MATERIALS,
+  ];
   command(program, "eval <dir|recording>", "measure accuracy on a folder of labelled sounds, and write an HTML report")
     .addOption(
-      new Option("--protocol <name>", "few-shot episodes, either paper's experiment, or grouping")
-        .choices(Object.keys(PROTOCOLS))
+      new Option("--protocol <name>", "what to measure; docs/eval.md describes each")
+        .choices(PROTOCOL_NAMES)
         .default("episodes"),
     )
     .addOption(modelsOption("fused"))
@@ -129,6 +114,15 @@ export function addEval(program: Command): void {
     .option("--seed <n>", "of the draws and the noise", wholeFrom(0, 2 ** 30), 0)
     .option("--snr <dB>", "add noise at this level", numberFrom(-30, 100))
     .option("--noise <file|dir>", "the noise to add (default: procedural motors)")
+    .option("--rooms <file|dir>", "impulse responses (default: simulated rooms)")
+    .option("--talk <file|dir>", "recordings of talk, to play the sounds over")
+    .option("--music <file|dir>", "recordings of music, to play the sounds over")
+    .option("--clatter <file|dir>", "other sounds, played without a pause behind the sounds")
+    .option("--strangers <file|dir>", "other sounds, played one by one, that should get no name")
+    .option("--only <ids>", "run only these of the protocol's scenarios", commaList)
+    .option("--without <classes>", "leave out these classes, of the sounds and of the other folders", commaList)
+    .option("--program <command>", "measure another program, which has teach, classify and listen")
+    .option("--arg <text>", "an argument that the program is given first; repeat for more", repeated)
     .option("--test <dir>", "a separate test set of classes, or of annotated recordings")
     .option(
       "--recording <pattern>",

@@ -8,6 +8,9 @@ export interface Split {
   test: Clip[];
 }
 
+/** The most clips of a class that an episode asks about. */
+export const QUERIES = 16;
+
 export function requireClasses({ labels }: Dataset, least: number, why: string): void {
   if (labels.length < least)
     throw new PinnaError(

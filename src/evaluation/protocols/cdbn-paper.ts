@@ -8,7 +8,7 @@ import { drawSplit, requireClasses, type Split } from "../data/split.ts";
 import { classFs, confusionOf } from "../metrics.ts";
 import { runAll } from "../pool.ts";
 import { barChart, confusionChart } from "../report/charts.ts";
-import { curveFigures, percentWithError, summarised } from "../report/findings.ts";
+import { curveFigures, summarised, withError } from "../report/findings.ts";
 import { noiseInWords, type Protocol, pathsOf } from "./protocol.ts";
 
 /** Section 3.1. The noise is added to the recordings, so the learner adds no copies or strangers of its own. */
@@ -42,7 +42,7 @@ export const cdbnPaper: Protocol = async (dataset, plan, running) => {
   const smallest = Math.min(...labels.map((label) => clips.filter((clip) => clip.label === label).length));
   const { seed, episodes = 3, snr = 10, shots = Math.max(1, Math.round(TRAINING_SHARE * smallest)) } = plan;
   requireClasses(dataset, 2, "The second paper's protocol");
-  const noise = { snr, files: plan.noiseFiles };
+  const noise = { snr, files: plan.materials.noise };
   const draws = Array.from({ length: episodes }, (_, episode) => {
     const random = new Random(seed, episode);
     return plan.test
@@ -102,9 +102,9 @@ export const cdbnPaper: Protocol = async (dataset, plan, running) => {
           ["Class", ...columns.map(({ name }) => name)],
           ...tested.map((label) => [
             labels[label],
-            ...columns.map(({ fs }) => percentWithError(fs.map((each) => each[label]))),
+            ...columns.map(({ fs }) => withError(fs.map((each) => each[label]))),
           ]),
-          ["Macro F", ...columns.map(({ fs }) => percentWithError(macro(fs)))],
+          ["Macro F", ...columns.map(({ fs }) => withError(macro(fs)))],
         ],
         note: "A clip's class is the vote of its patches.",
       },

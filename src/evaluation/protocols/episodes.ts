@@ -1,14 +1,14 @@
 // How well a folder's sounds work: teach a few clips of each, ask about the others, and again with half of them untaught.
 import { mean } from "../../engine/arrays.ts";
 import { Random } from "../../engine/random.ts";
-import { drawSplit, requireClasses } from "../data/split.ts";
-import { areaUnder, classFs, confusionOf, rocCurve, share } from "../metrics.ts";
+import { drawSplit, QUERIES, requireClasses } from "../data/split.ts";
+import { calibrationOf, classFs, confusionOf, rocCurve, share, unknownDetection } from "../metrics.ts";
 import { runAll } from "../pool.ts";
+import { calibrationFigure, calibrationTable, confusedPairsTable } from "../report/answers.ts";
 import { barChart, confusionChart, lineChart } from "../report/charts.ts";
-import { curveFigures, percentWithError, spaceFigure, summarised } from "../report/findings.ts";
+import { curveFigures, spaceFigure, summarised, withError } from "../report/findings.ts";
 import { noiseInWords, type Protocol, pathsOf, testNoiseOf } from "./protocol.ts";
 
-const QUERIES = 16;
 const COLUMNS = {
   accuracy: "Accuracy",
   named: "Named rightly",
@@ -52,21 +52,23 @@ export const episodes: Protocol = async (dataset, plan, running) => {
       const [taught, untaught] = [true, false].map((wanted) =>
         open.verdicts
           .filter((_, index) => known.includes(truths[index]) === wanted)
-          .map(({ confidence }) => confidence),
+          .map(({ confidence }) => ({ confidence, named: confidence >= 0.5 })),
       );
       const scores: Record<Column, number> = {
         accuracy: share(answers, ({ sound, truth }) => sound === truth),
         named: share(answers, ({ sound, truth, confidence }) => sound === truth && confidence >= 0.5),
         macroF: mean(classFs(confusionOf(answers, labels.length))),
-        auroc: areaUnder(rocCurve(taught, untaught)),
-        balanced:
-          (share(taught, (confidence) => confidence >= 0.5) + share(untaught, (confidence) => confidence < 0.5)) / 2,
+        ...unknownDetection(taught, untaught),
       };
       return {
         answers,
         taught,
         untaught,
         scores,
+        judged: open.verdicts.map(({ sound, confidence }, index) => ({
+          confidence,
+          right: known[sound] === truths[index],
+        })),
         curves: closed.curves,
         open: open.verdicts.map(({ embedding }, index) => ({ truth: truths[index], point: embedding as Float32Array })),
       };
@@ -75,29 +77,32 @@ export const episodes: Protocol = async (dataset, plan, running) => {
       runs.flatMap(({ answers }) => answers),
       labels.length,
     );
-    return { name, runs, confusion, of: (column: Column) => runs.map(({ scores }) => scores[column]) };
+    const calibration = calibrationOf(runs.flatMap(({ judged }) => judged));
+    return { name, runs, confusion, calibration, of: (column: Column) => runs.map(({ scores }) => scores[column]) };
   });
 
   const columns = Object.keys(COLUMNS) as Column[];
   const rocs = byModel.map(({ name, runs }) => ({
     name,
     points: rocCurve(
-      runs.flatMap(({ taught }) => taught),
-      runs.flatMap(({ untaught }) => untaught),
+      runs.flatMap(({ taught }) => taught.map(({ confidence }) => confidence)),
+      runs.flatMap(({ untaught }) => untaught.map(({ confidence }) => confidence)),
     ),
   }));
   return {
     title: `Pinna on ${plan.name}`,
     summary: `${labels.length} classes and ${dataset.clips.length} clips. Each of ${episodes} episodes teaches ${shots} clips of a class and asks about up to ${QUERIES} others${testNoise ? `, in ${noiseInWords(testNoise)}` : ""}.`,
     tables: [
+      ...byModel.map(({ name, confusion }) => confusedPairsTable(name, labels, confusion)),
       {
         title: "Scores in percent, with standard errors",
         rows: [
           ["Model", ...Object.values(COLUMNS)],
-          ...byModel.map(({ name, of }) => [name, ...columns.map((column) => percentWithError(of(column)))]),
+          ...byModel.map(({ name, of }) => [name, ...columns.map((column) => withError(of(column)))]),
         ],
         note: "Accuracy scores the closest class, and “named rightly” the answer given. For the unknown columns, only half of the classes are taught; “balanced” averages the taught sounds accepted and the others refused.",
       },
+      ...byModel.map(({ name, calibration }) => calibrationTable(name, calibration)),
     ],
     figures: [
       ...byModel.map(({ name, confusion }) => ({
@@ -122,6 +127,7 @@ export const episodes: Protocol = async (dataset, plan, running) => {
         }),
         note: "Raising the sensitivity moves along the curve, up and to the right.",
       },
+      calibrationFigure(byModel),
       ...byModel
         .filter(({ runs }) => runs[0].open[0].point)
         .map(({ name, runs }) =>
@@ -135,6 +141,7 @@ export const episodes: Protocol = async (dataset, plan, running) => {
         Object.fromEntries(columns.map((column) => [column, summarised(of(column))])),
       ]),
     ),
+    calibration: Object.fromEntries(byModel.map(({ name, calibration }) => [name, calibration])),
     record: {
       protocol: "episodes",
       seed,

@@ -1,6 +1,7 @@
 import type { ModelName } from "../../recognisers/models.ts";
+import type { Noise } from "../data/clips.ts";
 import type { Clip, Dataset } from "../data/dataset.ts";
-import type { Noise } from "../data/hearing.ts";
+import type { Materials } from "../data/materials.ts";
 import type { Running } from "../pool.ts";
 import type { Findings } from "../report/findings.ts";
 
@@ -11,11 +12,17 @@ export interface Plan {
   seed: number;
   models?: ModelName[];
   /** Overrides of the models' settings. */
-  settings?: object;
+  settings?: Record<string, number | string>;
+  sensitivity?: number;
+  board?: string;
+  /** An outside program to measure in place of the models, with its first arguments. */
+  program?: string[];
+  /** The ids of the scenarios to run. */
+  only?: string[];
   episodes?: number;
   shots?: number;
   snr?: number;
-  noiseFiles?: string[];
+  materials: Materials;
   /** A separate test set. */
   test?: Dataset;
 }
@@ -26,8 +33,8 @@ export function pathsOf(clips: Clip[][]): string[] {
   return clips.flat().map(({ path }) => path);
 }
 
-export function testNoiseOf({ snr, noiseFiles }: Plan): Noise | undefined {
-  return snr === undefined ? undefined : { snr, files: noiseFiles };
+export function testNoiseOf({ snr, materials }: Plan): Noise | undefined {
+  return snr === undefined ? undefined : { snr, files: materials.noise };
 }
 
 export function noiseInWords({ snr, files }: Noise): string {

@@ -10,6 +10,8 @@ export interface Series {
   colour?: number;
   /** Dashed if it is a line, hollow if it is dots. */
   faint?: boolean;
+  /** Whether a line has a dot at each point. */
+  marked?: boolean;
 }
 
 export interface Axes {
@@ -32,7 +34,10 @@ const PALETTE = [
   "#999933",
   "#555555",
 ];
-const [WIDTH, HEIGHT, LEFT, BOTTOM, MARGIN] = [520, 320, 52, 42, 12];
+/** In the SVG's units. At this width, its text is still legible on a phone. */
+const [WIDTH, HEIGHT, LEFT, BOTTOM, MARGIN] = [340, 260, 48, 40, 12];
+/** The smallest cell of a confusion matrix. A larger matrix than fits is scrolled. */
+const LEAST_CELL = 19;
 
 function colourOf(index: number): string {
   return PALETTE[index % PALETTE.length];
@@ -48,7 +53,7 @@ function extent(values: number[]): Point {
 }
 
 function ticksOf([low, high]: Point): number[] {
-  const rough = (high - low) / 6;
+  const rough = (high - low) / 5;
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * ([1, 2, 5].find((multiple) => multiple * unit >= rough) ?? 10);
   const first = Math.ceil(low / step - 1e-9);
@@ -88,8 +93,8 @@ ${series.map((each, index) =>
 }
 
 export function lineChart(series: Series[], axes: Axes): Markup {
-  const line = (points: Point[], { faint }: Series, colour: number): Markup =>
-    html`<polyline fill="none" stroke="${colourOf(colour)}" stroke-width="2" stroke-dasharray="${faint ? "5 3" : "none"}" points="${points.map(([x, y]) => html`${x},${y} `)}"/>`;
+  const line = (points: Point[], { faint, marked }: Series, colour: number): Markup =>
+    html`<polyline fill="none" stroke="${colourOf(colour)}" stroke-width="2" stroke-dasharray="${faint ? "5 3" : "none"}" points="${points.map(([x, y]) => html`${x},${y} `)}"/>${marked ? points.map(([x, y]) => html`<circle cx="${x}" cy="${y}" r="3" fill="${colourOf(colour)}"/>`) : ""}`;
   return plot(series, axes, line, [
     [0, 6],
     [22, 6],
@@ -110,12 +115,12 @@ export function scatterChart(series: Series[], axes: Axes): Markup {
 
 /** Horizontal bars of shares from 0 to 1, one for each series in each row. */
 export function barChart(rows: string[], series: { name: string; values: number[] }[]): Markup {
-  const [left, bar] = [150, 12];
-  const [pitch, span] = [bar * series.length + 9, WIDTH - left - 40];
+  const [left, bar] = [140, 12];
+  const [pitch, span] = [bar * series.length + 9, WIDTH - left - 26];
   const barOf = (value: number, y: number, colour: number): Markup =>
     html`<rect x="${left}" y="${y}" width="${value * span}" height="${bar - 1.5}" fill="${colourOf(colour)}"/><text class="small" x="${left + value * span + 4}" y="${y + 9}">${(100 * value).toFixed(0)}</text>`;
   return html`<svg viewBox="0 0 ${WIDTH} ${rows.length * pitch}" role="img" aria-label="Bar chart">
-${rows.map((name, row) => html`<text x="${left - 8}" y="${row * pitch + (bar * series.length) / 2 + 4}" text-anchor="end">${shortened(name, 24)}</text>${series.map(({ values }, index) => barOf(values[row], row * pitch + index * bar, index))}`)}
+${rows.map((name, row) => html`<text x="${left - 8}" y="${row * pitch + (bar * series.length) / 2 + 4}" text-anchor="end">${shortened(name, 21)}</text>${series.map(({ values }, index) => barOf(values[row], row * pitch + index * bar, index))}`)}
 </svg>${legend(series.map(({ name }, index) => ({ name, mark: html`<rect x="5" width="12" height="12" fill="${colourOf(index)}"/>` })))}`;
 }
 
@@ -125,12 +130,12 @@ function shortened(text: string, length: number): string {
 
 /** Each row in percent of its clips. */
 export function confusionChart(labels: string[], counts: number[][]): Markup {
-  const [edge, cell] = [112, Math.min(40, 400 / labels.length)];
+  const [edge, cell] = [100, Math.max(LEAST_CELL, Math.min(40, (WIDTH - 100) / labels.length))];
   const size = edge + cell * labels.length;
   const cellOf = (share: number, row: number, column: number): Markup =>
-    html`<g transform="translate(${edge + column * cell} ${edge + row * cell})"><title>${labels[row]} taken for ${labels[column]}: ${100 * share}%</title><rect width="${cell - 1}" height="${cell - 1}" fill="${colourOf(row === column ? 0 : 1)}" opacity="${0.04 + 0.8 * Math.sqrt(share)}"/>${share >= 0.005 && cell > 14 ? html`<text class="small" x="${cell / 2}" y="${cell / 2 + 3}" text-anchor="middle">${(100 * share).toFixed(0)}</text>` : ""}</g>`;
-  return html`<svg viewBox="0 0 ${WIDTH} ${size}" role="img" aria-label="Confusion matrix">
-${labels.map((label, i) => html`<text x="${edge - 5}" y="${edge + (i + 0.5) * cell + 4}" text-anchor="end">${shortened(label, 17)}</text><text transform="translate(${edge + (i + 0.5) * cell + 4} ${edge - 5}) rotate(-90)">${shortened(label, 17)}</text>`)}
+    html`<g transform="translate(${edge + column * cell} ${edge + row * cell})"><title>${labels[row]} taken for ${labels[column]}: ${100 * share}%</title><rect width="${cell - 1}" height="${cell - 1}" fill="${colourOf(row === column ? 0 : 1)}" opacity="${0.04 + 0.8 * Math.sqrt(share)}"/>${share >= 0.005 ? html`<text class="small" x="${cell / 2}" y="${cell / 2 + 3}" text-anchor="middle">${(100 * share).toFixed(0)}</text>` : ""}</g>`;
+  return html`<div class="scroll"><svg viewBox="0 0 ${Math.max(WIDTH, size)} ${size}" style="min-width:${0.85 * size}px" role="img" aria-label="Confusion matrix">
+${labels.map((label, i) => html`<text x="${edge - 5}" y="${edge + (i + 0.5) * cell + 4}" text-anchor="end">${shortened(label, 14)}</text><text transform="translate(${edge + (i + 0.5) * cell + 4} ${edge - 5}) rotate(-90)">${shortened(label, 14)}</text>`)}
 ${counts.map((row, i) => row.map((count, j) => cellOf(count / (row.reduce((a, b) => a + b) || 1), i, j)))}
-</svg>`;
+</svg></div>`;
 }

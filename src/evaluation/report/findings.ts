@@ -2,7 +2,7 @@
 import type { Epoch } from "../../engine/addon.ts";
 import { mean } from "../../engine/arrays.ts";
 import { principalPlane } from "../../learning/plane.ts";
-import { standardError } from "../metrics.ts";
+import { type CalibrationBin, standardError } from "../metrics.ts";
 import { lineChart, scatterChart } from "./charts.ts";
 import type { Markup } from "./markup.ts";
 
@@ -10,6 +10,8 @@ export interface Table {
   title: string;
   /** The first row is the heading. */
   rows: string[][];
+  /** How many columns hold text before the numbers begin; 1 by default. */
+  textColumns?: number;
   note?: string;
 }
 
@@ -26,6 +28,8 @@ export interface Findings {
   figures: Figure[];
   /** The figures as numbers. */
   results: object;
+  /** For each model, how often its answers were right at each confidence. */
+  calibration?: Record<string, CalibrationBin[]>;
   /** Every setting, seed and draw, so that the run can be repeated. */
   record: object;
 }
@@ -38,8 +42,10 @@ export function summarised(values: number[]): { mean: number; standardError: num
   return { mean: mean(values), standardError: standardError(values) };
 }
 
-export function percentWithError(shares: number[]): string {
-  return `${percent(mean(shares))}${shares.length > 1 ? ` ±${percent(standardError(shares))}` : ""}`;
+/** Such as "96.9 ±0.5": the mean and its standard error, times `scale`. The default gives shares in percent. */
+export function withError(values: number[], scale = 100): string {
+  const [centre, error] = [mean(values), standardError(values)].map((value) => (scale * value).toFixed(1));
+  return values.length > 1 ? `${centre} ±${error}` : values.length === 1 ? centre : "";
 }
 
 /** The points on their first two principal axes, by class. Untrained classes are hollow. */

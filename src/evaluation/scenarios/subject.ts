@@ -3,7 +3,8 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import * as v from "valibot";
 import { messageOf } from "../../errors.ts";
-import { Pinna, type PinnaOptions } from "../../pinna.ts";
+import { Pinna } from "../../pinna.ts";
+import type { PinnaOptions } from "../../runtime/runtime.ts";
 
 /** `program` is a command and its first arguments. */
 export type SubjectSpec = Pick<PinnaOptions, "model" | "settings" | "sensitivity" | "board"> | { program: string[] };

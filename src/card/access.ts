@@ -9,12 +9,14 @@ export function newToken(): string {
 export interface Access {
   url: string;
   token: string;
+  /** Of the certificate, once the robot has made it. */
+  fingerprint?: string;
 }
 
-export function accessTo(name: string, port: number, token: string): Access {
-  return { url: `http://${name}.local:${port}/#token=${encodeURIComponent(token)}`, token };
+export function accessTo(name: string, port: number, token: string, https = true): Access {
+  return { url: `${https ? "https" : "http"}://${name}.local:${port}/#token=${encodeURIComponent(token)}`, token };
 }
 
-export function accessText({ url, token }: Access): string {
-  return `Dashboard: ${url}\nToken: ${token}`;
+export function accessText({ url, token, fingerprint }: Access): string {
+  return `Dashboard: ${url}\nToken: ${token}${fingerprint ? `\nCertificate's SHA-256 fingerprint: ${fingerprint}` : ""}`;
 }

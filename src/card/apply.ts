@@ -5,7 +5,8 @@ import { dirname, join } from "node:path";
 import { BOARDS } from "../board/board.ts";
 import { microphoneFor } from "../board/microphones.ts";
 import { messageOf, PinnaError } from "../errors.ts";
-import { settingsFrom } from "../service/settings.ts";
+import { readCertificate, selfSigned } from "../service/http/certificate.ts";
+import { servesHttps, settingsFrom } from "../service/settings.ts";
 import { linesOf, type Written, withSettings } from "../service/settings-file.ts";
 import { makeFolder, replaceFile } from "../store/files.ts";
 import { readText } from "../text.ts";
@@ -14,6 +15,8 @@ import { type CardSettings, OVERLAY_FILE, overlayText, parseCard, SETTINGS_FILE,
 
 const SERVICE_FILE = "etc/pinna/card.conf";
 const TOKEN_FILE = "etc/pinna/token";
+/** The robot's own certificate, with its key. It is made here, so that the status can give its fingerprint. */
+const CERTIFICATE_FILE = "etc/pinna/certificate.pem";
 const WIFI_FILE = "etc/NetworkManager/system-connections/pinna.nmconnection";
 const KEYS_FILE = "etc/ssh/pinna_keys";
 const RADIO_FILE = "var/lib/NetworkManager/NetworkManager.state";
@@ -21,6 +24,15 @@ const MOUNTS_FILE = "etc/fstab";
 /** What is to be copied to the card. */
 const OUTBOX = "run/pinna-card";
 const PRIVATE = [TOKEN_FILE, WIFI_FILE, `${OUTBOX}/${STATUS_FILE}`];
+
+/** The settings that may name a file on the card, and the names of their copies. */
+const COPIES = {
+  device: "microphone.json",
+  board: "board.json",
+  "mqtt-ca": "ca.pem",
+  "tls-cert": "cert.pem",
+  "tls-key": "key.pem",
+};
 
 /** Contents by their path from the root. One that is undefined must not exist. */
 type Files = Record<string, string | Buffer | undefined>;
@@ -68,8 +80,12 @@ function withPrivateCard(fstab: string): string {
   );
 }
 
+function hostNameIn(root: string): string {
+  return readText(join(root, "etc/hostname")).trim();
+}
+
 /** The service may not read the card, so it gets copies of the files there that its settings name. */
-function serviceFiles(card: string, root: string, { board, service }: CardSettings): Files {
+async function serviceFiles(card: string, root: string, { board, service }: CardSettings): Promise<Files> {
   const token = existsSync(join(root, TOKEN_FILE)) ? readText(join(root, TOKEN_FILE)) : newToken();
   const settings: Written = { host: "0.0.0.0", token, device: board.microphone ?? "", ...service };
   const files: Files = { [TOKEN_FILE]: token };
@@ -83,10 +99,17 @@ function serviceFiles(card: string, root: string, { board, service }: CardSettin
     );
   if (settings.board) BOARDS.load(onCard("board") ?? String(settings.board));
   if (settings["mqtt-ca"]) readText(onCard("mqtt-ca") ?? String(settings["mqtt-ca"]));
-  for (const [key, copy] of Object.entries({ device: "microphone.json", board: "board.json", "mqtt-ca": "ca.pem" })) {
+  if (board["tls-cert"])
+    readCertificate(onCard("tls-cert") ?? board["tls-cert"], onCard("tls-key") ?? board["tls-key"]);
+  for (const [key, copy] of Object.entries(COPIES)) {
     const [source, path] = [onCard(key), `etc/pinna/card-${copy}`];
     files[path] = source && readFileSync(source);
     if (source) settings[key] = `/${path}`;
+  }
+  if (!board["tls-cert"]) {
+    const name = board.name ?? hostNameIn(root);
+    if (!existsSync(join(root, CERTIFICATE_FILE))) files[CERTIFICATE_FILE] = await selfSigned(name);
+    settings["tls-cert"] = `/${CERTIFICATE_FILE}`;
   }
   return {
     ...files,
@@ -136,9 +159,12 @@ function accessLines(root: string): string {
     .map((name) => join(root, name))
     .filter((path) => existsSync(path));
   try {
-    const { port, token } = settingsFrom({}, {}, paths);
+    const settings = settingsFrom({}, {}, paths);
+    const { port, token, "tls-cert": cert, "tls-key": key = cert } = settings;
     if (!token) return "The dashboard cannot be reached yet.";
-    return accessText(accessTo(readText(join(root, "etc/hostname")).trim(), port, token));
+    const https = servesHttps(settings);
+    const certificate = https && cert && key ? readCertificate(join(root, cert), join(root, key)) : undefined;
+    return accessText({ ...accessTo(hostNameIn(root), port, token, https), fingerprint: certificate?.fingerprint });
   } catch (error) {
     return `The service cannot start: ${messageOf(error)}`;
   }
@@ -151,7 +177,7 @@ export async function applyCard(card: string, root: string): Promise<string | un
   try {
     const text = readText(join(card, SETTINGS_FILE));
     const settings = parseCard(text, SETTINGS_FILE);
-    const files = { ...networkFiles(settings.board), ...serviceFiles(card, root, settings) };
+    const files = { ...networkFiles(settings.board), ...(await serviceFiles(card, root, settings)) };
     requireWhole(text, root);
     await settle(root, { ...files, ...(settings.board.wifi && edited(root, RADIO_FILE, withRadioOn)) });
     const overlay = files[`${OUTBOX}/${OVERLAY_FILE}`];

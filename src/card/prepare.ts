@@ -126,7 +126,7 @@ export async function prepareCard(card: string, given: Written, packages: string
     throw new PinnaError("invalid-argument", `${card} cannot be written; is it locked or full? ${messageOf(error)}`);
   }
   return {
-    ...accessTo(board.name ?? userData.hostname, board.port, token),
+    ...accessTo(board.name ?? userData.hostname, board.port, token, board.https),
     microphone,
     fresh: /\sresize(\s|$)/.test(cmdline),
   };

@@ -1,8 +1,7 @@
 // Puts the service together, and takes it apart again in the opposite order.
 import { execFile } from "node:child_process";
 import { chmod, constants, open, rm } from "node:fs/promises";
-import type { Server } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
+import { isIPv6 } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
@@ -15,23 +14,25 @@ import { openRoutes, serveHttp } from "./http/server.ts";
 import type { ServiceEvent } from "./messages.ts";
 import { Robot } from "./robot.ts";
 import { restoreSensitivity } from "./sensitivity.ts";
-import type { Settings } from "./settings.ts";
+import { type Settings, servesHttps } from "./settings.ts";
 import { SOCKET, socketPath } from "./socket.ts";
+
+/** Where the dashboard is, and with HTTPS the fingerprint of its certificate. */
+export interface Address {
+  url: string;
+  fingerprint?: string;
+}
 
 export interface Log {
   note(message: string): void;
   warn(message: string): void;
-  ready(url: string): void;
+  ready(address: Address): void;
   event(event: ServiceEvent): void;
 }
 
 const LOADING_MS = 2000;
 
 type Defer = (cleanUp: () => unknown) => void;
-
-function closing(server: Server): () => void {
-  return () => server.close().closeAllConnections();
-}
 
 /** Claims the store for this service, and answers the other commands on a socket in it. */
 async function serveStore(store: string, api: Record<string, Route>, defer: Defer): Promise<void> {
@@ -42,9 +43,34 @@ async function serveStore(store: string, api: Record<string, Route>, defer: Defe
   const folder = await open(store);
   defer(() => folder.close());
   await rm(join(store, SOCKET), { force: true });
-  defer(closing(await serveHttp({ path: socketPath(folder.fd) }, {}, api)));
+  defer((await serveHttp({ path: socketPath(folder.fd) }, {}, api)).close);
   // Only a group that may change the store may hear through it.
   await chmod(join(store, SOCKET), (await folder.stat()).mode & constants.S_IWGRP ? 0o660 : 0o600);
+}
+
+async function serveNetwork(
+  settings: Settings,
+  robot: Robot,
+  api: Record<string, Route>,
+  log: Log,
+  defer: Defer,
+): Promise<Address> {
+  const { host, port, name } = settings;
+  const certificate = servesHttps(settings)
+    ? await (await import("./http/certificate.ts")).certificateFor(settings, robot.ear.folder, log.warn)
+    : undefined;
+  const server = await serveHttp({ host, port }, openRoutes(robot), api, settings, certificate).catch((error) => {
+    const causes: Record<string, string> = {
+      EADDRINUSE: `port ${port} is taken; choose another with --port`,
+      EACCES: `port ${port} is for root only; choose one from 1024 up with --port`,
+      EADDRNOTAVAIL: `${host} is no address of this machine; --host 0.0.0.0 serves on all of them`,
+    };
+    const cause = causes[codeOf(error) ?? ""];
+    throw cause ? new PinnaError("invalid-argument", cause) : error;
+  });
+  defer(server.close);
+  const shown = host === "0.0.0.0" || host === "::" ? `${name}.local` : isIPv6(host) ? `[${host}]` : host;
+  return { url: `${certificate ? "https" : "http"}://${shown}:${server.port}`, fingerprint: certificate?.fingerprint };
 }
 
 async function joinBroker(settings: Settings, robot: Robot, log: Log, defer: Defer): Promise<void> {
@@ -85,7 +111,7 @@ async function startLearning(ear: Pinna, log: Log, signal: AbortSignal): Promise
 
 /** Runs until the signal aborts. */
 export async function serve(settings: Settings, log: Log, signal: AbortSignal): Promise<void> {
-  const { store, board, threads, model, sensitivity, host, port } = settings;
+  const { store, board, threads, model, sensitivity } = settings;
   const runtime = await Runtime.open({ store, board, threads, model, sensitivity, onWarning: log.warn });
   const robot = new Robot(runtime, settings.name);
   const { ear } = robot;
@@ -99,16 +125,7 @@ export async function serve(settings: Settings, log: Log, signal: AbortSignal): 
       if (codeOf(error) === "busy") throw error;
       log.warn(`the other commands cannot reach this service: ${messageOf(error)}`);
     });
-    const server = await serveHttp({ host, port }, openRoutes(robot), api, settings).catch((error) => {
-      const causes: Record<string, string> = {
-        EADDRINUSE: `port ${port} is taken; choose another with --port`,
-        EACCES: `port ${port} is for root only; choose one from 1024 up with --port`,
-        EADDRNOTAVAIL: `${host} is no address of this machine; --host 0.0.0.0 serves on all of them`,
-      };
-      const cause = causes[codeOf(error) ?? ""];
-      throw cause ? new PinnaError("invalid-argument", cause) : error;
-    });
-    defer(closing(server));
+    const address = await serveNetwork(settings, robot, api, log, defer);
     notifySystemd(defer);
     await startLearning(ear, log, signal);
     for (const label of hooks.untaught(ear.sounds().map((sound) => sound.label)))
@@ -118,8 +135,7 @@ export async function serve(settings: Settings, log: Log, signal: AbortSignal): 
       if (event.type === "sound") hooks.fire(event, runtime.knowledge.learned.labels);
       log.event(event);
     });
-    const shown = host === "0.0.0.0" || host === "::" ? `${settings.name}.local` : isIPv6(host) ? `[${host}]` : host;
-    log.ready(`http://${shown}:${(server.address() as AddressInfo).port}`);
+    log.ready(address);
     await robot.run(settings.device, signal);
   } catch (error) {
     if (!signal.aborted) throw error;

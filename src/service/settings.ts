@@ -52,6 +52,9 @@ export const SETTINGS = {
   token: v.optional(
     v.pipe(v.string(), v.regex(/^[\x21-\x7e]{12,}$/, "use at least 12 letters, digits or signs, without spaces")),
   ),
+  https: v.optional(yesOrNo),
+  "tls-cert": text,
+  "tls-key": text,
   "allow-host": listOf(v.string()),
   on: listOf(v.pipe(v.string(), v.transform(plainHook), v.regex(/^[^=]*\S[^=]*=.*\S/s, "give LABEL=COMMAND"))),
   "hook-timeout": v.optional(numeric(numberWithin(0, 86_400)), 60),
@@ -77,8 +80,13 @@ const Schema = v.strictObject(SETTINGS);
 export type Settings = v.InferOutput<typeof Schema>;
 export const REPEATABLE = ["on", "allow-host"];
 
-function isLoopback(host: string): boolean {
+export function isLoopback(host: string): boolean {
   return host === "localhost" || host === "::1" || (isIP(host) === 4 && host.startsWith("127."));
+}
+
+/** Unless "https" says otherwise, whatever can leave this machine is encrypted. */
+export function servesHttps(settings: Settings): boolean {
+  return settings.https ?? (!isLoopback(settings.host) || settings["tls-cert"] !== undefined);
 }
 
 /** `flags` is keyed like the files, of which a later one beats an earlier. In the environment, `mqtt-ca` is PINNA_MQTT_CA. */
@@ -106,6 +114,8 @@ export function settingsFrom(
       `this is a live microphone, so serving on ${settings.host} needs a token: set PINNA_TOKEN, or "token" in the settings file`,
     );
   }
+  if (settings["tls-key"] && !settings["tls-cert"])
+    throw new PinnaError("invalid-argument", '"tls-key" needs its certificate: set "tls-cert" too');
   if (settings.share && !settings.mqtt)
     throw new PinnaError("invalid-argument", '"share" needs a broker: set "mqtt" too');
   return settings;

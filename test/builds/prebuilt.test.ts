@@ -98,7 +98,7 @@ onX64("the Arm packages pass lintian, and carry the addon and the libraries that
 onX64("without any addon, as on Windows and macOS, the tarball prepares a card", () => {
   rmSync(join(installed, "prebuilds"), { recursive: true });
   const [pinna, card] = [[process.execPath, join(installed, "dist/cli/main.cjs")], bootPartition()];
-  assert.match(run([...pinna, "card", card, "--microphone", "inmp441"]), "http://hallway.local:7466/#token=");
+  assert.match(run([...pinna, "card", card, "--microphone", "inmp441"]), "https://hallway.local:7466/#token=");
   assert.match(run(["dpkg-deb", "--field", join(card, "pinna-install/pinna_armhf.deb"), "Architecture"]), "armhf");
   assert.throws(() => run([...pinna, "demo"]), /addon did not load.*\nTo build it/);
 });

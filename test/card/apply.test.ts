@@ -1,3 +1,4 @@
+import { X509Certificate } from "node:crypto";
 import { cpSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -5,6 +6,7 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { applyCard } from "../../src/card/apply.ts";
 import { blankSettings } from "../../src/card/settings.ts";
+import { selfSigned } from "../../src/service/http/certificate.ts";
 import { settingsFrom } from "../../src/service/settings.ts";
 import { parseSettings, withSettings } from "../../src/service/settings-file.ts";
 import { bootPartition, SSH_KEY } from "../support/card.ts";
@@ -33,7 +35,7 @@ test("a blank file gives each board a token of its own, which it keeps", async (
   const status = await one.boot(blankSettings());
   const { host, token } = one.service();
   assert.is(host, "0.0.0.0");
-  assert.match(status, `http://pinna.local:7466/#token=${token}\n`);
+  assert.match(status, `https://pinna.local:7466/#token=${token}\n`);
   const written = statSync(join(one.root, "etc/pinna/card.conf")).ino;
   assert.is(await one.boot(blankSettings()), status);
   assert.is(statSync(join(one.root, "etc/pinna/card.conf")).ino, written);
@@ -68,7 +70,7 @@ test("the file is read as Notepad and TextEdit save it, and emptying a key takes
     "on = bell=echo a",
     "on = knock=echo b",
   ];
-  assert.match(await boot(lines.join("\r\n")), "http://rover.local:7466/#token=my-own-long-token");
+  assert.match(await boot(lines.join("\r\n")), "https://rover.local:7466/#token=my-own-long-token");
   assert.match(read(WIFI), "ssid=67;97;102;195;169;59;32;50;\n");
   assert.match(read(WIFI), "psk=a\\\\b\\s#c=d;e\n");
   assert.is(statSync(join(root, WIFI)).mode & 0o777, 0o600);
@@ -152,6 +154,19 @@ test("on Raspberry Pi OS another microphone changes the overlay, and files on th
   assert.match(await boot("microphone = sph0645\nmqtt-ca = hub.pem"), "Restart once more");
   assert.match(read("run/pinna-card/pinna-overlay.txt"), "dtoverlay=googlevoicehat-soundcard");
   assert.equal([service().device, read(service()["mqtt-ca"])], ["sph0645", "certificate"]);
+});
+
+test("the status gives the fingerprint of the certificate that the service is given, the robot's or the owner's", async () => {
+  const owners = await selfSigned("rover");
+  const { read, service, boot } = board(folderOf({ "mine.pem": owners }));
+  const served = () => new X509Certificate(read(service()["tls-cert"])).fingerprint256;
+  const status = await boot("name = rover");
+  assert.match(status, `fingerprint: ${served()}\n`);
+  assert.match(await boot("tls-cert = mine.pem"), `fingerprint: ${served()}\n`);
+  assert.is(served(), new X509Certificate(owners).fingerprint256);
+  assert.match(await boot("tls-cert = pinna.txt"), /NOT used.*must hold a certificate/);
+  assert.match(await boot("https = no"), /http:\/\/rover\.local.*\nToken: \w+\n$/);
+  assert.is(await boot("name = rover"), status);
 });
 
 test("any one-line value is read back as it was written", () => {

@@ -20,7 +20,7 @@ test("it adds the package, the settings and the overlay, and keeps what Imager w
   const card = bootPartition();
   const before = snapshot(card);
   const { url, token, fresh } = await prepareCard(card, { microphone: "INMP441" }, packages);
-  assert.equal([url, fresh], [`http://hallway.local:7466/#token=${token}`, true]);
+  assert.equal([url, fresh], [`https://hallway.local:7466/#token=${token}`, true]);
   assert.match(read(card, "pinna.txt"), `\ntoken = ${token}\n`);
   assert.is(read(card, "pinna-install/pinna_arm64.deb"), "new");
   assert.match(read(card, "config.txt"), /dr_mode=host\n\n\[all\]\ninclude pinna-overlay.txt\n$/);
@@ -41,7 +41,7 @@ test("run again it changes only what is given, and no two cards share a token", 
   await prepareCard(card, {}, packages);
   assert.equal(snapshot(card), before);
   const { url } = await prepareCard(card, { name: "Rover", microphone: "usb" }, packages);
-  assert.is(url, `http://rover.local:8000/#token=${token}`);
+  assert.is(url, `https://rover.local:8000/#token=${token}`);
   assert.not.match(read(card, "pinna-overlay.txt"), "dtoverlay");
   assert.is.not((await prepareCard(bootPartition(), {}, packages)).token, token);
 });

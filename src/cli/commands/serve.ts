@@ -11,7 +11,10 @@ async function serve(options: { config?: string[]; json?: boolean }, command: Co
   const log: Log = {
     note,
     warn,
-    ready: (url) => print(options, { type: "ready", url }, `The dashboard is at ${url}`),
+    ready({ url, fingerprint }) {
+      const check = fingerprint ? `\nIts certificate's SHA-256 fingerprint is ${fingerprint}` : "";
+      print(options, { type: "ready", url, fingerprint }, `The dashboard is at ${url}${check}`);
+    },
     event(event) {
       // Under systemd stdout is the journal, and listening must not wear the card out.
       const wanted = event.type === "microphone" || options.json || process.stdout.isTTY;
@@ -31,6 +34,9 @@ export function addServe(program: Command): void {
     .option("--port <n>", "(default: 7466)", wholeFrom(0, 65535))
     .option("--host <address>", "to serve on; any but loopback needs a token (default: 127.0.0.1)")
     .option("--token <text>", "that clients must give; $PINNA_TOKEN keeps it out of ps")
+    .option("--https <yes|no>", "encrypt the dashboard (default: yes beyond loopback, or with --tls-cert)")
+    .option("--tls-cert <file>", "your own certificate for HTTPS, in PEM (default: one that the robot makes)")
+    .option("--tls-key <file>", "its key, unless that is in the same file")
     .option("--allow-host <name>", "another name that the robot is reached by; repeat for more", repeated)
     .option("--name <name>", "the robot's, in MQTT topics (default: the host name)")
     .addOption(deviceOption())

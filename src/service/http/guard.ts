@@ -1,22 +1,37 @@
 // Who may talk to a live microphone.
 import { createHash, timingSafeEqual } from "node:crypto";
-import type { IncomingHttpHeaders } from "node:http";
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { isIP } from "node:net";
 import { hostname } from "node:os";
-import type { Settings } from "../settings.ts";
+import { isLoopback, type Settings } from "../settings.ts";
 import { Refusal } from "./exchange.ts";
 
 function digest(text: string): Buffer {
   return createHash("sha256").update(text).digest();
 }
 
-/** Another site can point a name of its own at this machine, so only addresses and the machine's own names will do. */
-export function checkHost({ host = "" }: IncomingHttpHeaders, settings: Settings): void {
-  const name = host
+/** The Host header without its port, its brackets or a final dot. */
+function hostNameOf({ host = "" }: IncomingHttpHeaders): string {
+  return host
     .toLowerCase()
     .replace(/:\d+$/, "")
     .replace(/^\[(.*)\]$/, "$1")
     .replace(/\.$/, "");
+}
+
+/**
+ * Where a browser that came over plain HTTP should go instead. Nowhere if the connection is encrypted already, by a
+ * proxy or by Pinna, or if the browser has a loopback address, as at the end of an SSH tunnel.
+ */
+export function secureLocation({ headers, socket, url }: IncomingMessage): string | undefined {
+  const proxied = /^https/i.test(String(headers["x-forwarded-proto"]));
+  if ("encrypted" in socket || proxied || isLoopback(hostNameOf(headers))) return undefined;
+  return `https://${headers.host}${/:\d+$/.test(headers.host ?? "") ? "" : ":80"}${url}`;
+}
+
+/** Another site can point a name of its own at this machine, so only addresses and the machine's own names will do. */
+export function checkHost(headers: IncomingHttpHeaders, settings: Settings): void {
+  const name = hostNameOf(headers);
   const own = [
     "localhost",
     settings.host,

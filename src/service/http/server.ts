@@ -1,13 +1,14 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer, type Server } from "node:http";
-import type { ListenOptions } from "node:net";
+import { createServer } from "node:http";
+import type { AddressInfo, ListenOptions } from "node:net";
 import { join } from "node:path";
 import { packageRoot } from "../../engine/load.ts";
 import type { Robot } from "../robot.ts";
 import type { Settings } from "../settings.ts";
+import type { Certificate } from "./certificate.ts";
 import { Exchange, Refusal } from "./exchange.ts";
-import { checkHost, checkOrigin, checkToken } from "./guard.ts";
+import { checkHost, checkOrigin, checkToken, secureLocation } from "./guard.ts";
 import type { Route } from "./routes.ts";
 
 const MOST_CONNECTIONS = 64;
@@ -38,17 +39,28 @@ export function openRoutes(robot: Robot): Record<string, Route> {
   };
 }
 
-/** Without `guarding`, for the store's own socket, every request is trusted. */
+export interface Listening {
+  port: number;
+  close(): void;
+}
+
+/**
+ * Without `guarding`, for the store's own socket, every request is trusted. With a certificate, the port speaks HTTPS
+ * too and sends the dashboard's visitors there. The API still answers programs that speak plain HTTP.
+ */
 export async function serveHttp(
   address: ListenOptions,
   open: Record<string, Route>,
   api: Record<string, Route>,
   guarding?: Settings,
-): Promise<Server> {
+  certificate?: Certificate,
+): Promise<Listening> {
   const answer = async (exchange: Exchange): Promise<void> => {
     const { headers, method } = exchange.request;
     const key = `${method === "HEAD" && open[`GET ${exchange.path}`] ? "GET" : method} ${exchange.path}`;
     if (guarding) checkHost(headers, guarding);
+    const location = certificate && key === "GET /" && secureLocation(exchange.request);
+    if (location) return void exchange.response.writeHead(307, { location, "content-length": 0 }).end();
     if (guarding && !open[key]) {
       checkOrigin(headers);
       checkToken(headers, guarding.token);
@@ -68,6 +80,15 @@ export async function serveHttp(
     },
   );
   server.maxConnections = MOST_CONNECTIONS;
+  const endConnections = certificate
+    ? (await import("./tls.ts")).acceptTls(server, certificate)
+    : () => server.closeAllConnections();
   await once(server.listen(address), "listening");
-  return server;
+  return {
+    port: (server.address() as AddressInfo).port,
+    close() {
+      server.close();
+      endConnections();
+    },
+  };
 }

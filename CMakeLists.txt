@@ -17,6 +17,13 @@ if(DEFINED ENV{CI} AND EXISTS ${CMAKE_SOURCE_DIR}/test)
 endif()
 include_directories(native)
 
+# Each line "export const NAME = 1;" of the constants that both languages share becomes PINNA_NAME=1.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/engine/constants.ts)
+file(READ src/engine/constants.ts constants)
+string(REGEX MATCHALL "[A-Z_]+ = [0-9]+" constants "${constants}")
+list(TRANSFORM constants REPLACE "(.+) = " "PINNA_\\1=")
+add_compile_definitions(${constants})
+
 # The mathematics, which needs no library.
 file(GLOB mathematics CONFIGURE_DEPENDS native/*/*.cpp)
 list(FILTER mathematics EXCLUDE REGEX "native/(kernels/kernels.cpp|codec/)")

@@ -5,9 +5,6 @@
 
 namespace pinna {
 
-/// Frames from one output of the streaming encoder to the next: 80 ms.
-constexpr int kHopFrames = 8;
-
 class Normaliser {
  public:
   /// Log power against the running peak of all bands, against the band's noise floor, and against its running mean.

@@ -8,10 +8,6 @@
 
 namespace pinna {
 
-constexpr int kRate = 16000;
-constexpr int kHop = 160;  // 10 ms
-constexpr int kBands = 64;
-
 enum class Filterbank {
   kMel,        // kBands triangles of height 1 from 50 Hz on the HTK scale; a 25 ms Hann window
   kGammatone,  // kBands fourth-order gammatone responses from 50 Hz on the ERB scale; the same window

@@ -84,7 +84,7 @@ float ContrastiveTrainer::contrast(ConstFloats outputs, Span<const int32_t> fami
     k.addScaled(directions_.row(i, size), outputs.row(i, size), 1 / norms_[i], size);
   }
   const Matrix directions{directions_.data, count_, size};
-  materialise(directions.transposed(), directionsTransposed_.data);
+  transpose(directions, directionsTransposed_.data);
   multiply(directions, directionsTransposed_.data, count_, similarities_.data);
 
   double loss = 0;

@@ -100,7 +100,7 @@ void Network::transposeWeights(Floats transposed) const {
   for (const Layer& layer : layers_) {
     if (!layer.weighted()) continue;
     const Matrix weights{parameters_.data + layer.offset, layer.taps(), layer.maps};
-    materialise(weights.transposed(), transposed.data + layer.offset);
+    transpose(weights, transposed.data + layer.offset);
   }
 }
 

@@ -1,13 +1,12 @@
 // How much each cell of a spectrogram says about the direction of one sound.
 #pragma once
 
+#include "core/constants.h"
 #include "core/span.h"
 
 namespace pinna {
 
-/// Bins of 62.5 Hz from 0 Hz on.
-constexpr int kArrayBins = 128;
-/// Spectra are compared in bands of this many bins.
+/// An array's bins are 62.5 Hz wide, from 0 Hz on. Spectra are compared in bands of this many bins.
 constexpr int kBandBins = 4, kArrayBands = kArrayBins / kBandBins;
 
 /// From `power` [bins × frames], writes the share of each band and frame that a sound with the `expected` spectrum

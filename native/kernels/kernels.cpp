@@ -10,9 +10,10 @@
 namespace pinna {
 
 extern const Kernels PINNA_TABLE;
-const Kernels PINNA_TABLE{PINNA_SIMD_NAME, kLanes,        multiply,  multiplyIntegers, arrangeWeights, rangeOf,
-                          quantise,        dot,           addScaled, maximum,          maxPool,        whereEqual,
-                          wherePositive,   magnitude,     sigmoid,   logarithm,        bernoulli,      adam,
-                          mtrnnForward,    mtrnnBackward, spectrum,  fourier,          spinFma};
+const Kernels PINNA_TABLE{
+    PINNA_SIMD_NAME, kLanes,  multiply,  multiplyIntegers, arrangeWeights, rangeOf,      quantise,
+    transpose,       dot,     addScaled, maximum,          maxPool,        whereEqual,   wherePositive,
+    magnitude,       sigmoid, logarithm, bernoulli,        adam,           mtrnnForward, mtrnnBackward,
+    spectrum,        fourier, spinFma};
 
 }  // namespace pinna

@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/constants.h"
+
 namespace pinna {
 
 /// Where index i of an axis lies, in floats: `table[i]` if there is a table, else `i * stride`.
@@ -96,7 +98,6 @@ struct MtrnnStep {
   float* outputs;        // [rows × width] y; the backward step overwrites it with ∂E/∂u / τ
 };
 
-constexpr int kFftSize = 512;
 constexpr int kFftBins = kFftSize / 2 + 1;
 
 /// A filterbank over the power spectrum. Band b weighs `count[b]` bins from `first[b]` on.
@@ -120,6 +121,8 @@ struct Kernels {
   /// The least range that holds the values and 0.
   Range (*rangeOf)(const float* x, size_t count);
   void (*quantise)(const Quantisation&);
+  /// to [columns × rows] = the transpose of `from`, whose rows start `stride` apart.
+  void (*transpose)(const float* from, int rows, int columns, int stride, float* to);
   float (*dot)(const float* x, const float* y, size_t count);
   /// y += scale × x
   void (*addScaled)(float* y, const float* x, float scale, size_t count);

@@ -39,17 +39,9 @@ inline void addRows(const float* rows, int count, int columns, float scale, floa
   multiplyAdd({&scale, 1, count, 0, 0}, rows, columns, sums);
 }
 
-/// Writes the matrix out row-major.
-inline void materialise(const Matrix& from, float* to) {
-  constexpr int kBlock = 16;  // a cache line of a transposed view
-  for (int first = 0; first < from.columns; first += kBlock) {
-    const int last = std::min(from.columns, first + kBlock);
-    for (ptrdiff_t row = 0; row < from.rows; row++) {
-      for (ptrdiff_t column = first; column < last; column++) {
-        to[row * from.columns + column] = from.data[row * from.rowStride + column * from.columnStride];
-      }
-    }
-  }
+/// Writes the transpose of a row-major matrix, row-major.
+inline void transpose(const Matrix& from, float* to) {
+  kernels().transpose(from.data, from.rows, from.columns, from.rowStride, to);
 }
 
 }  // namespace pinna

@@ -128,6 +128,25 @@ void multiply(const Product& product) {
   } while (from < product.depth);
 }
 
+void transpose(const float* from, int rows, int columns, int stride, float* to) {
+  using Four = float __attribute__((vector_size(16), aligned(4), may_alias));
+  const ptrdiff_t wholeRows = ptrdiff_t{rows / 4} * 4, wholeColumns = ptrdiff_t{columns / 4} * 4;
+  const auto evens = [](Four a, Four b) -> Four { return __builtin_shufflevector(a, b, 0, 2, 4, 6); };
+  const auto odds = [](Four a, Four b) -> Four { return __builtin_shufflevector(a, b, 1, 3, 5, 7); };
+  for (ptrdiff_t column = 0; column < wholeColumns; column += 4) {
+    for (ptrdiff_t row = 0; row < wholeRows; row += 4) {
+      const auto in = [&](ptrdiff_t i) { return *reinterpret_cast<const Four*>(from + (row + i) * stride + column); };
+      const Four a = evens(in(0), in(1)), b = evens(in(2), in(3)), c = odds(in(0), in(1)), d = odds(in(2), in(3));
+      const Four out[] = {evens(a, b), evens(c, d), odds(a, b), odds(c, d)};
+      PINNA_UNROLL for (ptrdiff_t i = 0; i < 4; i++) * reinterpret_cast<Four*>(to + (column + i) * rows + row) = out[i];
+    }
+  }
+  for (ptrdiff_t column = wholeRows == rows ? wholeColumns : 0; column < columns; column++) {
+    for (ptrdiff_t row = column < wholeColumns ? wholeRows : 0; row < rows; row++)
+      to[column * rows + row] = from[row * stride + column];
+  }
+}
+
 double spinFma(int rounds) {
   constexpr int kChains = 12;  // enough to hide the latency of two pipes
   volatile float opaque = 0.5F;

@@ -83,7 +83,7 @@ void whiteningOf(ConstFloats covariance, int n, float* whitening) {
   factorise(factor.data, n);
   for (int i = 0; i < n; i++) inverse.row(i, n)[i] = 1;
   solveLower(factor.data, n, inverse.data, n);
-  materialise(Matrix{inverse.data, n, n}.transposed(), whitening);
+  transpose(Matrix{inverse.data, n, n}, whitening);
 }
 
 }  // namespace pinna

@@ -21,7 +21,7 @@ void MtrnnWeights::load(const MtrnnShape& shape, const float* weights) const {
 }
 
 void MtrnnWeights::save(const MtrnnShape& shape, float* weights) const {
-  materialise(Matrix{forward.data, shape.nodes(), shape.nodes(), shape.width()}.transposed(), weights);
+  transpose(Matrix{forward.data, shape.nodes(), shape.nodes(), shape.width()}, weights);
 }
 
 void MtrnnWeights::mirror(const MtrnnShape& shape) const {

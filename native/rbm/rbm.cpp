@@ -13,6 +13,10 @@ Rbm::Rbm(RbmShape shape, int batch)
         negative_ = plan.take(batch, shape.hidden);
         scaled_ = plan.take(batch, shape.hidden);
         fantasy_ = plan.take(batch, shape.visible);
+        if (!gramIsQuicker()) return;
+        gram_ = plan.take(shape.hidden, shape.hidden);
+        drives_ = plan.take(batch, shape.hidden);
+        sums_ = plan.take(shape.hidden);
       }) {}
 
 void Rbm::randomise(Random& random, float deviation) {
@@ -31,9 +35,7 @@ void Rbm::forEachBatch(ConstFloats data, Body body) const {
   }
 }
 
-void Rbm::transposeWeights() {
-  materialise(Matrix{parameters_.data, shape_.visible, shape_.hidden}.transposed(), transposed_.data);
-}
+void Rbm::transposeWeights() { transpose(Matrix{parameters_.data, shape_.visible, shape_.hidden}, transposed_.data); }
 
 void Rbm::hiddenMeans(ConstFloats data, float* hidden) const {
   forEachBatch(data, [&](ConstFloats batch, size_t row, int rows) {
@@ -78,7 +80,9 @@ float Rbm::update(ConstFloats batch, const CdSettings& settings, Random& random)
 double Rbm::learn(ConstFloats data, const CdSettings& settings, Random& random) {
   require(data.size > 0, "an RBM needs at least one row to learn from");
   double error = 0;
-  forEachBatch(data, [&](ConstFloats batch, size_t, int) { error += update(batch, settings, random); });
+  forEachBatch(data, [&](ConstFloats batch, size_t, int) {
+    error += gramIsQuicker() ? updateByGram(batch, settings, random) : update(batch, settings, random);
+  });
   if (!allFinite(parameters_)) throw Error("diverged", "RBM training diverged: lower the rate or standardise the data");
   return error / static_cast<double>(data.size);
 }

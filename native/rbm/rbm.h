@@ -45,12 +45,15 @@ class Rbm {
   void transposeWeights();
   void visibleMeans(const float* hidden, int rows, float* visible) const;
   float update(ConstFloats batch, const CdSettings& settings, Random& random);
+  bool gramIsQuicker() const;
+  float updateByGram(ConstFloats batch, const CdSettings& settings, Random& random);
   template <class Body>
   void forEachBatch(ConstFloats data, Body body) const;
 
   RbmShape shape_;
   int batch_;
   Floats parameters_, transposed_, positive_, negative_, scaled_, fantasy_;
+  Floats gram_, drives_, sums_;  // for updateByGram: [hidden × hidden], [batch × hidden] and [hidden]
   Workspace memory_;
 };
 

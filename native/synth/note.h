@@ -3,12 +3,11 @@
 
 #include <array>
 
+#include "core/constants.h"
 #include "core/random.h"
 #include "core/span.h"
 
 namespace pinna {
-
-constexpr int kModes = 16;
 
 /// All floats, in the order that src/synth/note.ts packs and documents them.
 struct Note {

@@ -186,6 +186,25 @@ export interface Description {
   clarity: number;
 }
 
+export interface ClassifierSettings {
+  /** This many of the last spectrograms are for validation. */
+  heldOut: number;
+  stride: number;
+  batch: number;
+  threads: number;
+}
+
+/** A sound's frames from `first` up to `end`, its background [BANDS], and how far it stands out of that. */
+export interface Isolated {
+  first: number;
+  end: number;
+  background: Float32Array;
+  salience: number;
+}
+
+/** "partway" means that the header promises more samples. */
+export type StreamState = "header" | "samples" | "partway" | "unsuitable";
+
 /** Mean cross-entropy and the share of patches right, with every class counting alike. */
 export interface Epoch {
   loss: number;
@@ -222,8 +241,7 @@ export interface Addon {
   newStreamDecoder(array?: Handle<"array">): Handle<"stream">;
   streamPush(decoder: Handle<"stream">, bytes: Uint8Array): Floats;
   streamFlush(decoder: Handle<"stream">): Floats;
-  /** "partway" means that the header promises more samples. */
-  streamState(decoder: Handle<"stream">): "header" | "samples" | "partway" | "unsuitable";
+  streamState(decoder: Handle<"stream">): StreamState;
   streamClipped(decoder: Handle<"stream">): boolean;
   newConverter(rate: number, channels: number, array?: Handle<"array">): Handle<"converter">;
   /** Without samples, flushes. */
@@ -246,7 +264,7 @@ export interface Addon {
   /** [frames × 20] */
   mfcc(power: Floats): Floats;
   smoothSequence(coefficients: Floats, first: number, width: number, span: number): Floats;
-  isolate(power: Floats): { first: number; end: number; background: Floats; salience: number };
+  isolate(power: Floats): Isolated;
   mask(heard: Heard): Floats;
   /** 1 at `peak`, 0 at 60 dB below it and under. */
   levels(power: Floats, peak: number): Floats;
@@ -308,7 +326,7 @@ export interface Addon {
     network: Handle<"network">,
     spectrograms: Floats[],
     labels: Int32Array,
-    settings: { heldOut: number; stride: number; batch: number; threads: number },
+    settings: ClassifierSettings,
   ): void;
   classifierEpoch(network: Handle<"network">, rate: number): Promise<Epoch>;
   networkPretrain(network: Handle<"network">, examples: Floats[], settings: PretrainSettings): Promise<number>;

@@ -1,30 +1,18 @@
-import type { Filterbank, Handle } from "./addon.ts";
+import type { Filterbank } from "./addon.ts";
 import { native } from "./load.ts";
+import { NativeObject } from "./native-object.ts";
 
-/** Samples a second of all audio inside Pinna. */
-export const RATE = 16000;
-/** Samples from one frame to the next: 10 ms. */
-export const HOP = 160;
-/** Samples in a frame. */
-export const FRAME = 512;
-/** Bands of the mel and gammatone filterbanks. */
-export const BANDS = 64;
+export { BANDS, FRAME, HOP, RATE } from "./constants.ts";
 
 /** A streaming short-time power spectrum of 16 kHz mono. The frames do not depend on how the input is chunked. */
-export class Spectrum {
-  readonly #handle: Handle<"spectrum">;
-
+export class Spectrum extends NativeObject<"spectrum"> {
   constructor(filterbank: Filterbank = "mel") {
-    this.#handle = native().newSpectrum(filterbank);
+    super(native().newSpectrum(filterbank));
   }
 
   /** The frames that these samples complete, [frames × bands]. */
   process(samples: Float32Array): Float32Array {
-    return native().spectrumProcess(this.#handle, samples);
-  }
-
-  dispose(): void {
-    native().dispose(this.#handle);
+    return native().spectrumProcess(this.handle, samples);
   }
 }
 

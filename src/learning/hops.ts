@@ -1,7 +1,6 @@
 // What the streaming encoder gives for each hop.
 
-/** Frames in a hop: kHopFrames in native/audio/normaliser.h. */
-export const HOP_FRAMES = 8;
+export { HOP_FRAMES } from "../engine/constants.ts";
 
 /**
  * A hop's output is an embedding of the sounds in the foreground, one of what runs on behind them, and five logits.

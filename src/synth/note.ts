@@ -1,5 +1,6 @@
-import { native } from "../engine/load.ts";
+import { NOTE_MODES } from "../engine/constants.ts";
 import { RATE } from "../engine/spectrum.ts";
+import { renderNotes } from "../engine/synth.ts";
 
 export const Wave = { sine: 0, saw: 1, square: 2, pulse: 3 } as const;
 
@@ -55,8 +56,7 @@ const DEFAULTS = {
 export type Note = Partial<typeof DEFAULTS> & { modes?: Mode[] };
 
 const FIELDS = Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[];
-const MOST_MODES = 16;
-const NOTE_SIZE = FIELDS.length + 4 * MOST_MODES;
+const NOTE_SIZE = FIELDS.length + 4 * NOTE_MODES;
 
 /** Mixes the notes into `seconds` of 16 kHz audio. */
 export function render(notes: Note[], seconds: number, seed: number): Float32Array {
@@ -67,12 +67,12 @@ export function render(notes: Note[], seconds: number, seed: number): Float32Arr
       const follows = field === "pitchMiddle" || field === "pitchEnd";
       packed[at++] = note[field] ?? (follows ? (note.pitch ?? DEFAULTS.pitch) : DEFAULTS[field]);
     }
-    for (const mode of note.modes?.filter(({ hz }) => hz < RATE / 2).slice(0, MOST_MODES) ?? []) {
+    for (const mode of note.modes?.filter(({ hz }) => hz < RATE / 2).slice(0, NOTE_MODES) ?? []) {
       packed.set([mode.hz, mode.bandwidth, mode.gain, mode.glide ?? 0], at);
       at += 4;
     }
   });
-  return native().renderNotes(packed, Math.round(seconds * RATE), seed);
+  return renderNotes(packed, Math.round(seconds * RATE), seed);
 }
 
 export function decibels(gain: number): number {

@@ -136,6 +136,39 @@ TEST_CASE("the matrix product matches its reference for every shape of tile") {
   CHECK(worst < 3e-6);
 }
 
+TEST_CASE("the transpose moves every value, at every size") {
+  Random random(5);
+  int wrong = 0;
+  for (size_t size = 0; size < 100; size++) {
+    const int rows = static_cast<int>(size / 10), columns = static_cast<int>(size % 10), stride = columns + 1;
+    const Values from = randomValues(random, static_cast<size_t>(rows) * stride);
+    Values to(rows * columns + 1, kGuard);
+    kernels().transpose(from.data(), rows, columns, stride, to.data());
+    for (int at = 0; at < rows * columns; at++) wrong += to[at] != from[at % rows * stride + at / rows];
+    wrong += to.back() != kGuard;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("max pooling matches its reference for every size of block") {
+  Random random(6);
+  int wrong = 0;
+  for (int round = 0; round < 200; round++) {
+    const int frames = 1 + random.below(5), bands = 1 + random.below(9), maps = 1 + random.below(35);
+    const int size = 1 + random.below(5), count = frames * bands * maps, pooled = divideUp(bands, size) * maps;
+    const Values from = randomValues(random, count);
+    Values to(pooled + 1, kGuard), expected(pooled, -INFINITY);
+    for (int at = 0; at < count; at++) {
+      float& most = expected[at / maps % bands / size * maps + at % maps];
+      most = std::max(most, from[at]);
+    }
+    expected.push_back(kGuard);
+    kernels().maxPool({from.data(), frames, bands, maps, size, to.data()});
+    wrong += to != expected;
+  }
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("the spectrum matches a direct Fourier transform for every count of frames") {
   Random random(4);
   const Values window = randomValues(random, kFftSize, 0, 1), weights(kFftBins, 1);

@@ -43,7 +43,8 @@ struct Reference {
     return probabilities;
   }
 
-  void update(const Exact& v0, const CdSettings& settings, Random& random) {
+  /// Returns the summed squared reconstruction error.
+  double update(const Exact& v0, const CdSettings& settings, Random& random) {
     const Exact h0 = up(v0);
     Exact v, h = h0;
     for (int step = 0; step < settings.gibbsSteps; step++) {
@@ -61,6 +62,9 @@ struct Reference {
         for (int i = 0; i < shape.visible; i++) w(i, j) += rate * (v0[x + i] * h0[y + j] - v[x + i] * h[y + j]);
       }
     }
+    double error = 0;
+    for (size_t i = 0; i < v.size(); i++) error += (v0[i] - v[i]) * (v0[i] - v[i]);
+    return error;
   }
 
   /// -ln Σ_h e^(-E), by listing every hidden state.
@@ -100,18 +104,20 @@ struct Reference {
 
 TEST_CASE("CD-k matches the reference given the same draws, and allocates nothing") {
   for (const bool gaussian : {false, true}) {
-    for (const int steps : {1, 3}) {
+    for (const auto& [steps, hidden] : {std::pair{1, 5}, {3, 5}, {1, 3}, {3, 3}}) {  // 3 units go by the Gram matrix
       Random setup(6), ours(7), theirs(7);
-      Rbm rbm({19, 5, gaussian}, 10);
+      Rbm rbm({19, hidden, gaussian}, 10);
       copy(randomValues(setup, rbm.parameters().size), rbm.parameters().data);
       Reference reference(rbm.shape(), rbm.parameters());
       const Values data = randomValues(setup, size_t{27} * 19, 0, 1);  // the last batch is short
       const long before = allocations();
-      rbm.learn(data, {steps, 0.1F}, ours);
+      double error = rbm.learn(data, {steps, 0.1F}, ours);
       CHECK(allocations() == before);
       for (size_t at = 0; at < data.size(); at += 190) {
-        reference.update(Exact(data.data() + at, data.data() + std::min(data.size(), at + 190)), {steps, 0.1F}, theirs);
+        const Exact batch(data.data() + at, data.data() + std::min(data.size(), at + 190));
+        error -= reference.update(batch, {steps, 0.1F}, theirs) / static_cast<double>(data.size());
       }
+      CHECK(std::abs(error) < 1e-5);
       CHECK(worstError(rbm.parameters(), reference.values) < 1e-5);
 
       Values energies(27), reconstruction(data.size());

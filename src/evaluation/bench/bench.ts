@@ -4,8 +4,9 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Health, readHealth } from "../../board/health.ts";
 import { concat } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { encodeWav } from "../../engine/codecs.ts";
 import { RATE } from "../../engine/spectrum.ts";
+import { memoryUse, setMemoryBudget, simd } from "../../engine/system.ts";
 import { Pinna } from "../../pinna.ts";
 import type { ModelName } from "../../recognisers/models.ts";
 import { type PinnaOptions, Runtime } from "../../runtime/runtime.ts";
@@ -43,8 +44,8 @@ export interface Figures extends KernelFigures, Listening, Health {
 
 /** The most native memory that was in use at once since the last call. */
 function takeNativePeakMb(): number {
-  const { peak, budget } = native().memory();
-  native().setMemoryBudget(budget); // starts a new peak
+  const { peak, budget } = memoryUse();
+  setMemoryBudget(budget); // starts a new peak
   return peak / 2 ** 20;
 }
 
@@ -96,8 +97,8 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
 
   stage("whole processes");
   const [clip, long] = [join(folder, "clip.wav"), join(folder, "long.wav")];
-  writeFileSync(clip, native().encodeWav(clips[0]));
-  writeFileSync(long, native().encodeWav(concat(Array(4).fill(scene.samples))));
+  writeFileSync(clip, encodeWav(clips[0]));
+  writeFileSync(long, encodeWav(concat(Array(4).fill(scene.samples))));
   const flags = [
     "--store",
     newStore("process"),
@@ -120,7 +121,7 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
   return {
     board: ear.board.name,
     cpu: cpus()[0]?.model ?? ear.board.cpu,
-    simd: native().simd(),
+    simd: simd(),
     sounds,
     recognitionP50Ms: models.fused.p50,
     models,

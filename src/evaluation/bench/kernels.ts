@@ -2,10 +2,12 @@
 import type { Handle, Layer } from "../../engine/addon.ts";
 import { mean, meanRow } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
+import { multiply } from "../../engine/matrix.ts";
 import { Mtrnn, PAPER_SHAPE } from "../../engine/mtrnn.ts";
 import { Random } from "../../engine/random.ts";
 import { Rbm } from "../../engine/rbm.ts";
 import { BANDS, spectrogram } from "../../engine/spectrum.ts";
+import { spinFma } from "../../engine/system.ts";
 import { featuresOf } from "../../recognisers/features.ts";
 import { mtrnnSettings } from "../../recognisers/mtrnn/settings.ts";
 import { CsSpace, learnSpace } from "../../recognisers/mtrnn/space.ts";
@@ -118,11 +120,11 @@ export async function benchKernels(): Promise<KernelFigures> {
   const [a, b] = [uniform(240 * 256, -1, 1), uniform(256 * 256, -1, 1)];
   let operations = 0;
   const peakMs = await fastest(RUNS, () => {
-    operations = native().spinFma(1_000_000);
+    operations = spinFma(1_000_000);
   });
   return {
     fmaPeakGflops: operations / peakMs / 1e6,
-    multiplyGflops: (2 * a.length * 256) / (await fastest(4 * RUNS, () => native().multiply(a, b, 256))) / 1e6,
+    multiplyGflops: (2 * a.length * 256) / (await fastest(4 * RUNS, () => multiply(a, b, 256))) / 1e6,
     convolutionGflops: await convolution(),
     mtrnnEpochMs: await mtrnnEpoch(),
     cd1HundredBatchesMs: await cd1HundredBatches(),

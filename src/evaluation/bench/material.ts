@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { excerptOf } from "../../audio/clip.ts";
-import { native } from "../../engine/load.ts";
+import { encodeWav } from "../../engine/codecs.ts";
 import { BANDS, RATE } from "../../engine/spectrum.ts";
 import { scene } from "../../synth/everyday.ts";
 import { renderTake } from "../../synth/sources.ts";
@@ -27,7 +27,7 @@ export function writeLessons(folder: string, sources: number[]): string {
   for (const source of sources) {
     mkdirSync(join(folder, `sound ${source}`), { recursive: true });
     for (let take = 0; take < TAKES; take++)
-      writeFileSync(join(folder, `sound ${source}`, `${take}.wav`), native().encodeWav(clipOf(source, take)));
+      writeFileSync(join(folder, `sound ${source}`, `${take}.wav`), encodeWav(clipOf(source, take)));
   }
   return folder;
 }

@@ -1,6 +1,7 @@
 // Recognising and listening, through the library.
 import { excerptOf, readLoudest } from "../../audio/clip.ts";
 import { mean, rowsOf } from "../../engine/arrays.ts";
+import { isolate } from "../../engine/features.ts";
 import { native } from "../../engine/load.ts";
 import { RATE, spectrogram } from "../../engine/spectrum.ts";
 import { Pinna } from "../../pinna.ts";
@@ -34,7 +35,7 @@ export async function benchLatency(runtime: Runtime, clips: Float32Array[], seco
   const stages = {
     conditioning: await median(inputs, readLoudest),
     spectrum: await median(clips, (clip) => spectrogram(clip)),
-    isolation: await median(powers, native().isolate),
+    isolation: await median(powers, isolate),
     model: await median(excerpts, (excerpt) => runtime.knowledge.answer(excerpt, ear.sensitivity)),
   };
   return { ...whole, stages };

@@ -1,0 +1,17 @@
+// Numbers that TypeScript and C++ must agree on. The build passes each line's to the compiler as PINNA_<NAME>, and
+// native/core/constants.h names them there.
+
+/** Samples a second of all audio inside Pinna. */
+export const RATE = 16000;
+/** Samples from one frame to the next: 10 ms. */
+export const HOP = 160;
+/** Samples in a frame. */
+export const FRAME = 512;
+/** Bands of the mel and gammatone filterbanks. */
+export const BANDS = 64;
+/** Frames from one output of the streaming encoder to the next: 80 ms. */
+export const HOP_FRAMES = 8;
+/** Bins of a microphone array's spectrum: every second one of a frame's. */
+export const ARRAY_BINS = 128;
+/** The most resonances that a synthesised note has. */
+export const NOTE_MODES = 16;

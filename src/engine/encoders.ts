@@ -1,0 +1,45 @@
+// The two encoders' networks, which run in integers from packed weights.
+import type { Description, Handle, Heard, NetworkSpec, StreamNetworks } from "./addon.ts";
+import { native } from "./load.ts";
+import { Forkable } from "./native-object.ts";
+
+/** The causal network that gives a row of outputs for each hop. See native/encoder/stream.h. */
+export class StreamNetwork extends Forkable<"encoder"> {
+  constructor(networks: StreamNetworks) {
+    super(native().newStreamEncoder(networks));
+  }
+
+  /** From a clip's mel power [frames × BANDS] to [hops × outputs], as if a stream held only that clip. */
+  encode(power: Float32Array): Float32Array {
+    return native().encodeClip(this.handle, power);
+  }
+
+  /** The same for each clip, off the JavaScript thread. */
+  encodeAll(clips: Float32Array[]): Promise<Float32Array[]> {
+    return this.onCopy((copy) => native().encodeClips(copy, clips));
+  }
+
+  fork(): Handle<"encoder"> {
+    return native().encoderFork(this.handle);
+  }
+}
+
+/** The network that sums up a whole excerpt, beside its auditory statistics. See native/encoder/describer.h. */
+export class ExcerptNetwork extends Forkable<"describer"> {
+  constructor(network: NetworkSpec, packed: Uint8Array) {
+    super(native().newDescriber(network, packed));
+  }
+
+  describe(heard: Heard): Description {
+    return native().describe(this.handle, heard);
+  }
+
+  /** The same for each sound, off the JavaScript thread. */
+  describeAll(sounds: Heard[]): Promise<Description[]> {
+    return this.onCopy((copy) => native().describeAll(copy, sounds));
+  }
+
+  protected fork(): Handle<"describer"> {
+    return native().describerFork(this.handle);
+  }
+}

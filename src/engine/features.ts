@@ -1,0 +1,33 @@
+// Functions of mel power [frames × BANDS]: finding a sound, lifting it out of its background, and making noisy copies.
+import type { Conditions, Heard, Isolated, Scene, SceneSpec } from "./addon.ts";
+import { native } from "./load.ts";
+
+/** Finds the sound in a clip, and the steady background around it. */
+export function isolate(power: Float32Array): Isolated {
+  return native().isolate(power);
+}
+
+/** The sound's power without its background. */
+export function mask(heard: Heard): Float32Array {
+  return native().mask(heard);
+}
+
+/** Power on a log scale: 1 at `peak`, 0 at 60 dB below it and under. */
+export function toLevels(power: Float32Array, peak: number): Float32Array {
+  return native().levels(power, peak);
+}
+
+/** The excerpt encoder's input, [frames × BANDS × 2]: the masked levels, and what the mask took from them. */
+export function maskedLevels(heard: Heard): Float32Array {
+  return native().picture(heard);
+}
+
+/** A copy of a sound in another room, microphone and noise. */
+export function degrade(power: Float32Array, conditions: Conditions): Heard {
+  return native().degrade(power, conditions);
+}
+
+/** Several sounds at once. See native/audio/scene.h. */
+export function mixScene(scene: SceneSpec): Scene {
+  return native().mixScene(scene);
+}

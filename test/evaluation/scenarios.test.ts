@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { Random } from "../../src/engine/random.ts";
@@ -6,7 +7,7 @@ import { butterworth } from "../../src/evaluation/scenarios/colouring.ts";
 import { sceneOf, scoreScene, wellTimed } from "../../src/evaluation/scenarios/scene.ts";
 import { atSnr, Surroundings } from "../../src/evaluation/scenarios/surroundings.ts";
 import { rmsOf } from "../../src/synth/mixing.ts";
-import { near } from "../support/helpers.ts";
+import { near, scratch, writeWav } from "../support/helpers.ts";
 
 const test = suite("eval's scenarios");
 const decibelsOf = (a, b) => 20 * Math.log10(rmsOf(a) / rmsOf(b));
@@ -41,6 +42,13 @@ test("a pause follows the later end of two sounds that overlap", () => {
 test("an SNR is that of the sound over its background", async () => {
   const surroundings = new Surroundings({}, 0, new Random(1));
   near(decibelsOf(atSnr(tone(440), 5), await surroundings.background(48000)), 5, 0.01);
+});
+
+test("a room whose response begins with its direct path gives back a click and its echo", async () => {
+  const response = new Float32Array(4000).map((_, n) => ({ 0: 1, 800: 0.5 })[n] ?? 0);
+  const rooms = [writeWav(join(scratch(), "room.wav"), response)];
+  const heard = (await new Surroundings({ rooms }, 0, new Random(1)).room()).hear(Float32Array.of(1));
+  for (const [n, expected] of response.entries()) near(heard[n] / heard[0], expected, 0.01);
 });
 
 test("the microphones' filters lose 3 dB at their corner, and 6 dB an octave for each order", () => {

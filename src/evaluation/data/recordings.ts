@@ -1,8 +1,8 @@
 // Recordings that many trials use, such as noise, talk and impulse responses. A worker decodes each once.
 import { readFileSync } from "node:fs";
-import { isSilent, piecesOf } from "../../audio/clip.ts";
+import { isSilent, piecesOf, readClip } from "../../audio/clip.ts";
 import type { AudioInput } from "../../audio/input.ts";
-import { concat, peakOf, rowsOf } from "../../engine/arrays.ts";
+import { addScaled, concat, peakOf, rowsOf } from "../../engine/arrays.ts";
 import { RATE } from "../../engine/spectrum.ts";
 import { PinnaError } from "../../errors.ts";
 import { renderNoise } from "../../synth/sources.ts";
@@ -10,6 +10,7 @@ import { rawRateOf } from "./dataset.ts";
 
 export const PROCEDURAL_NOISES = 8;
 const NOISE_SECONDS = 60;
+const RESPONSE_SECONDS = 2;
 const LONGEST_SECONDS = 600;
 const MOST_HELD_SAMPLES = 2 ** 25;
 
@@ -53,6 +54,20 @@ async function readStart(path: string, seconds: number, use: string): Promise<Fl
 /** The first ten minutes of a file. */
 export function recordingAt(path: string): Promise<Float32Array> {
   return cached(`recording ${path}`, () => readStart(path, LONGEST_SECONDS, "sound to play"));
+}
+
+/**
+ * An impulse response. Decoding takes a file's first sample for a DC offset, which turns a direct path that lies there
+ * into a slowly fading step. A decoded impulse shows that step's shape, and the response's sum its size.
+ */
+export function responseAt(path: string): Promise<Float32Array> {
+  return cached(`response ${path}`, async () => {
+    const response = await readStart(path, RESPONSE_SECONDS, "impulse response");
+    const step = await readClip({ samples: response.map((_, i) => Number(i === 0)), rate: RATE });
+    const [sum, unit] = [response, step].map((samples) => samples.reduce((a, b) => a + b));
+    addScaled(response, step, -sum / unit)[0] += sum / unit;
+    return response;
+  });
 }
 
 /** A file's first minute, or a numbered procedural noise. Silent stretches are cut, as no gain brings them to an SNR. */

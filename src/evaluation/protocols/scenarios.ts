@@ -172,7 +172,7 @@ export function scenarioProtocol(protocol: ScenarioProtocol): Protocol {
       .filter(({ calibration }) => calibration.length > 0);
     return {
       title: `The ${protocol} protocol on ${plan.name}`,
-      summary: `Each of ${episodes} episodes teaches ${shots} examples of a sound.${obstacles.length > 0 ? ` Not measured: ${obstacles.join("; ")}.` : ""}`,
+      summary: `Episodes: ${episodes}. Examples of each taught sound: ${shots}.${obstacles.length > 0 ? ` Not measured: ${obstacles.join("; ")}.` : ""}`,
       tables: [
         ...answered.flatMap(({ confused }) => confused),
         ...tables,

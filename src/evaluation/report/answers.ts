@@ -5,6 +5,8 @@ import { type Figure, percent, type Table } from "./findings.ts";
 
 const MOST_PAIRS = 5;
 
+const withSign = (share: number): string => `${percent(share)}%`;
+
 export function confusedPairsTable(name: string, labels: string[], confusion: number[][]): Table {
   const pairs = confusedPairs(confusion).slice(0, MOST_PAIRS);
   const title = `Confused most: ${name}`;
@@ -12,11 +14,11 @@ export function confusedPairsTable(name: string, labels: string[], confusion: nu
   return {
     title,
     rows: [
-      ["Sound", "Taken for", "%", "The other way, %"],
-      ...pairs.map(({ pair, shares }) => [...pair.map((label) => labels[label]), ...shares.map(percent)]),
+      ["Sound", "Taken for", "Share", "Reverse"],
+      ...pairs.map(({ pair, shares }) => [...pair.map((label) => labels[label]), ...shares.map(withSign)]),
     ],
     textColumns: 2,
-    note: "The share of a sound's clips that lay closest to the other sound. More examples of both usually help.",
+    note: "The share of a sound's clips that lay closest to the other sound, and the same in reverse. More examples of both usually help.",
   };
 }
 
@@ -24,12 +26,12 @@ export function calibrationTable(name: string, bins: CalibrationBin[]): Table {
   return {
     title: `Calibration: ${name}`,
     rows: [
-      ["Confidence", "Answers", "Mean, %", "Right, %"],
+      ["Confidence", "Answers", "Mean", "Right"],
       ...bins.map(({ from, to, answers, confidence, right }) => [
         `${from} to ${to}`,
         String(answers),
-        percent(confidence),
-        percent(right),
+        withSign(confidence),
+        withSign(right),
       ]),
     ],
     note: "Taught and untaught sounds count together, and every answer for an untaught sound is wrong.",

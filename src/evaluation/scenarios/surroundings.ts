@@ -6,7 +6,7 @@ import { madeUpResponse, Room } from "../../factory/corpus/rooms.ts";
 import { atLevel, looped, mixInto, trimmed } from "../../synth/mixing.ts";
 import { decibels } from "../../synth/note.ts";
 import type { Materials } from "../data/materials.ts";
-import { noiseFrom, PROCEDURAL_NOISES, recordingAt } from "../data/recordings.ts";
+import { noiseFrom, PROCEDURAL_NOISES, recordingAt, responseAt } from "../data/recordings.ts";
 
 export type Activity = "talk" | "music" | "clatter";
 
@@ -75,7 +75,7 @@ export class Surroundings {
     if (!files) return Array(count).fill(new Room(madeUpResponse(this.#random)));
     const first = this.#random.below(Math.max(1, files.length - count + 1));
     const rooms = [];
-    for (let i = 0; i < count; i++) rooms.push(new Room(await recordingAt(files[(first + i) % files.length])));
+    for (let i = 0; i < count; i++) rooms.push(new Room(await responseAt(files[(first + i) % files.length])));
     return rooms;
   }
 

@@ -75,6 +75,7 @@ export function render(notes: Note[], seconds: number, seed: number): Float32Arr
   return renderNotes(packed, Math.round(seconds * RATE), seed);
 }
 
+/** The amplitude ratio of a gain in dB. */
 export function decibels(gain: number): number {
   return 10 ** (gain / 20);
 }

@@ -1,19 +1,15 @@
 // Speech, laughter and grunts, and the list of all sounds from throats.
-import type { Recipe } from "../genes.ts";
+
 import type { Note } from "../note.ts";
+import type { Recipe } from "../sampler.ts";
 import { breath, cough, sneeze } from "./breaths.ts";
 import { bark, calls, chirps } from "./calls.ts";
 import { contour, throat, type Vowel } from "./throat.ts";
 
-const speech: Recipe = (genes) => {
-  const { pitch, formants, voice } = throat(genes, [85, 260]);
-  const [pace, melody, hiss, until] = [
-    genes.log(0.13, 0.24),
-    genes.log(0.04, 0.16),
-    genes.gain(-24, -8),
-    genes.length(),
-  ];
-  const { take } = genes;
+const speech: Recipe = (draw) => {
+  const { pitch, formants, voice } = throat(draw, [85, 260]);
+  const [pace, melody, hiss, until] = [draw.log(0.13, 0.24), draw.log(0.04, 0.16), draw.gain(-24, -8), draw.length()];
+  const { take } = draw;
   const anyVowel = (): Vowel => [take.between(0, 1), take.between(0, 1)];
   const notes: Note[] = [];
   for (let start = 0; start < until - 0.1; ) {
@@ -66,17 +62,17 @@ const speech: Recipe = (genes) => {
   return notes;
 };
 
-const laugh: Recipe = (genes) => {
-  const { pitch, formants, voice } = throat(genes, [120, 480]);
-  const vowel: Vowel = [genes.between(0.1, 1), genes.between(0.1, 0.9)];
+const laugh: Recipe = (draw) => {
+  const { pitch, formants, voice } = throat(draw, [120, 480]);
+  const vowel: Vowel = [draw.between(0.1, 1), draw.between(0.1, 0.9)];
   const [interval, duty, breath, voiced] = [
-    genes.log(0.14, 0.27),
-    genes.between(0.3, 0.65),
-    genes.gain(-24, -2),
-    genes.gain(-10, 0),
+    draw.log(0.14, 0.27),
+    draw.between(0.3, 0.65),
+    draw.gain(-24, -2),
+    draw.gain(-10, 0),
   ];
-  const [fade, sink, until] = [genes.between(0, 1.5), genes.between(-0.05, 0.35), genes.length(0.5)];
-  const { take } = genes;
+  const [fade, sink, until] = [draw.between(0, 1.5), draw.between(-0.05, 0.35), draw.length(0.5)];
+  const { take } = draw;
   const gasp: Note = {
     start: until,
     duration: take.between(0.15, 0.4),
@@ -87,7 +83,7 @@ const laugh: Recipe = (genes) => {
     dry: 0.1,
     modes: formants([0.5, 0.7], vowel, 2),
   };
-  const bursts = genes.repeat({ interval, looseness: 0.12, until }, (start) => {
+  const bursts = draw.repeat({ interval, looseness: 0.12, until }, (start) => {
     const level = Math.exp(-fade * start) * take.factor(0.35);
     const tune = contour(
       pitch * Math.exp(-sink * start) * take.factor(0.1),
@@ -123,22 +119,22 @@ const laugh: Recipe = (genes) => {
   return take.chance(0.4) ? [...bursts, gasp] : bursts;
 };
 
-const grunt: Recipe = (genes) => {
-  const { pitch, formants, voice } = throat(genes, [70, 260], [0.7, 1.25]);
-  const vowel: Vowel = [genes.between(0, 0.7), genes.between(0.1, 0.7)];
+const grunt: Recipe = (draw) => {
+  const { pitch, formants, voice } = throat(draw, [70, 260], [0.7, 1.25]);
+  const vowel: Vowel = [draw.between(0, 0.7), draw.between(0.1, 0.7)];
   const rasp = {
-    jitter: genes.log(0.03, 0.3),
-    shimmer: genes.log(0.2, 0.7),
-    noise: genes.gain(-20, 2),
+    jitter: draw.log(0.03, 0.3),
+    shimmer: draw.log(0.2, 0.7),
+    noise: draw.gain(-20, 2),
     pulsing: 0.8,
-    lowpass: genes.log(600, 9000),
-    flutterRate: genes.log(25, 70),
-    flutterDepth: genes.between(0.2, 0.7),
+    lowpass: draw.log(600, 9000),
+    flutterRate: draw.log(25, 70),
+    flutterDepth: draw.between(0.2, 0.7),
   };
-  const [interval, duty] = [genes.log(0.14, 0.6), genes.between(0.65, 1)];
-  const count = Math.max(1, genes.count(1, 3) + genes.take.below(3) - 1);
-  const { take } = genes;
-  return genes.repeat({ interval, looseness: 0.25, count }, (start, index) => {
+  const [interval, duty] = [draw.log(0.14, 0.6), draw.between(0.65, 1)];
+  const count = Math.max(1, draw.count(1, 3) + draw.take.below(3) - 1);
+  const { take } = draw;
+  return draw.repeat({ interval, looseness: 0.25, count }, (start, index) => {
     const duration = interval * duty * take.factor(0.25);
     const clear = index > 0 && take.chance(0.5) ? { jitter: 0.02, shimmer: 0.1, noise: 0.05, flutterDepth: 0.15 } : {};
     const tune = contour(pitch * take.factor(0.15), take.factor(0.12), 0.85 * take.factor(0.12));

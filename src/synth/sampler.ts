@@ -5,16 +5,18 @@ import { decibels, type Mode, type Note } from "./note.ts";
 export const LONGEST = 2.1;
 
 export type Range = readonly [low: number, high: number];
-export type Recipe = (genes: Genes) => Note[];
+/** Makes the notes of one take, for one family of sounds. */
+export type Recipe = (draw: TakeSampler) => Note[];
 
 /**
- * The draws that make one take of one source. Every take of a source gets the same choices, and the same
- * amounts but for `spread`. So that takes stay in step, draw from `take` alone in a loop whose length varies.
+ * Draws the random parameters of one take of one source. All takes of a source get the same choices, and amounts that
+ * differ only by `spread`. A loop whose length varies between takes must draw from `take` alone, or the takes would no
+ * longer share the parameters that are drawn after it.
  */
-export class Genes {
+export class TakeSampler {
   readonly #source: Random;
   readonly #spread: number;
-  /** For what differs freely from take to take. */
+  /** Random numbers that are independent from take to take. */
   readonly take: Random;
 
   /** `spread` is the deviation between takes, as a share of each range. */
@@ -24,11 +26,13 @@ export class Genes {
     this.#spread = spread;
   }
 
+  /** Uniform over sources. A take that would leave the range is reflected back into it. */
   between(low: number, high: number): number {
     const place = Math.abs(this.#source.between(0, 1) + this.#spread * this.take.normal());
     return low + (high - low) * Math.abs(1 - Math.abs(1 - place));
   }
 
+  /** The same on a log scale. */
   log(low: number, high: number): number {
     return low * (high / low) ** this.between(0, 1);
   }
@@ -50,31 +54,31 @@ export class Genes {
     return this.#source.pick(items);
   }
 
-  /** Genes for a part that may use any number of draws. */
-  fork(): Genes {
-    return new Genes(new Random(this.#source.bits()), this.take, this.#spread);
+  /** A sampler of its own for a part of the sound, whose number of draws then does not shift later ones. */
+  fork(): TakeSampler {
+    return new TakeSampler(new Random(this.#source.bits()), this.take, this.#spread);
   }
 
-  /** How long a sound that could go on does so in this take. */
+  /** The length in seconds, in this take, of a sound that could go on for any time. */
   length(shortest = 0.9): number {
     return Math.min(LONGEST, this.between(shortest, LONGEST + 0.6) * this.take.factor(0.2));
   }
 
   /** Resonances from `lowest` upward, with a quality factor within `q`. */
   modes(lowest: Range, q: Range, counts: Range = [6, 16]): Mode[] {
-    const genes = this.fork();
-    let hz = genes.log(...lowest);
-    const [quality, slope, count] = [genes.log(...q), genes.between(-4, 2), genes.count(...counts)];
-    const gap = Math.log(Math.min(7800 / hz, genes.log(8, 80))) / count;
+    const draw = this.fork();
+    let hz = draw.log(...lowest);
+    const [quality, slope, count] = [draw.log(...q), draw.between(-4, 2), draw.count(...counts)];
+    const gap = Math.log(Math.min(7800 / hz, draw.log(8, 80))) / count;
     return Array.from({ length: count }, (_, index) => {
-      const gain = genes.gain(-12, 4) * decibels((slope * index * gap) / Math.LN2);
-      const mode = { hz, bandwidth: hz / (quality * genes.log(0.6, 1.6)), gain: index % 2 ? -gain : gain };
-      hz *= Math.exp(gap * genes.between(0.3, 1.7));
+      const gain = draw.gain(-12, 4) * decibels((slope * index * gap) / Math.LN2);
+      const mode = { hz, bandwidth: hz / (quality * draw.log(0.6, 1.6)), gain: index % 2 ? -gain : gain };
+      hz *= Math.exp(gap * draw.between(0.3, 1.7));
       return mode;
     });
   }
 
-  /** Calls `event` at about `interval` apart, `count` times or until `until`. `looseness` varies the gaps. */
+  /** Calls `event` at about `interval` apart, `count` times or until `until`. `looseness` is the deviation of the gaps' logarithm. */
   repeat(
     {
       interval,

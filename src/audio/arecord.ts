@@ -2,6 +2,7 @@ import type { ChildProcessByStdio } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { Readable } from "node:stream";
 import mic from "mic";
+import { HOP, HOP_FRAMES, RATE } from "../engine/constants.ts";
 import type { CaptureFormat } from "./alsa.ts";
 
 /** A running program that writes 32-bit samples. */
@@ -13,8 +14,10 @@ export interface Recorder {
   stop(): void;
 }
 
-/** Raw output has no limit of 2 GB. A period is half a hop, and the buffer outlasts a busy moment. */
-const FLAGS = ["--file-type=raw", "--period-time=40000", "--buffer-time=500000"];
+/** The microphone delivers a hop at a time, so that the process wakes once for each. */
+export const PERIOD_SECONDS: number = (HOP_FRAMES * HOP) / RATE;
+/** Raw output has no limit of 2 GB, and the buffer outlasts a busy moment. */
+const FLAGS = ["--file-type=raw", `--period-time=${Math.round(1e6 * PERIOD_SECONDS)}`, "--buffer-time=480000"];
 
 type Starting = ChildProcessByStdio<null, Readable, Readable> & {
   spawn(options: { args: string[]; envPairs: string[] }): void;

@@ -3,6 +3,7 @@ import { checked, wholeNumber } from "../schema.ts";
 import type { MtrnnLearning, MtrnnShape } from "./addon.ts";
 import { concat, rowsOf } from "./arrays.ts";
 import { native } from "./load.ts";
+import { NativeObject } from "./native-object.ts";
 import { Random } from "./random.ts";
 import { trainInSlices, type Watching } from "./training.ts";
 
@@ -27,6 +28,22 @@ export interface MtrnnFit {
   slow: Float32Array[];
   /** E of equation 5, summed over the sequences. */
   error: number;
+}
+
+/** One run of BPTT, off the JavaScript thread, on copies of the weights, the sequences and their initial Cs. */
+export class MtrnnLearner extends NativeObject<"mtrnn"> {
+  constructor({ shape, weights }: Mtrnn, sequences: Float32Array[], slow: Float32Array, settings: MtrnnLearning) {
+    super(native().newMtrnnLearner(shape, weights, sequences, slow, settings));
+  }
+
+  /** Returns the error before the last epoch's update. */
+  learn(epochs: number): Promise<number> {
+    return native().mtrnnLearn(this.handle, epochs);
+  }
+
+  learned(): { weights: Float32Array; slow: Float32Array } {
+    return native().mtrnnLearned(this.handle);
+  }
 }
 
 /** A multiple timescale recurrent network. A sequence is [steps × io], with values between 0 and 1. */
@@ -98,18 +115,13 @@ export class Mtrnn {
     const { optimiser = "adam", rate = DEFAULT_RATES[optimiser], threads = 1 } = training;
     const start = training.slow ? concat(training.slow) : new Float32Array(sequences.length * this.shape.slow);
     const settings = { optimiser, weightRate: learning ? rate : 0, slowRate: rate, threads };
-    const learner = native().newMtrnnLearner(this.shape, this.weights, sequences, start, settings);
+    const learner = new MtrnnLearner(this, sequences, start, settings);
     try {
-      const error = await trainInSlices(
-        "MTRNN",
-        training.epochs,
-        (epochs) => native().mtrnnLearn(learner, epochs),
-        training,
-      );
-      const { weights, slow } = native().mtrnnLearned(learner);
+      const error = await trainInSlices("MTRNN", training.epochs, (epochs) => learner.learn(epochs), training);
+      const { weights, slow } = learner.learned();
       return { weights, slow: rowsOf(slow, this.shape.slow), error };
     } finally {
-      native().dispose(learner);
+      learner.dispose();
     }
   }
 }

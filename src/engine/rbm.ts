@@ -1,6 +1,7 @@
 import { PinnaError } from "../errors.ts";
 import type { RbmLearning, RbmShape } from "./addon.ts";
 import { native } from "./load.ts";
+import { NativeObject } from "./native-object.ts";
 import { Random } from "./random.ts";
 import { trainInSlices, type Watching } from "./training.ts";
 
@@ -9,6 +10,22 @@ const MOST_WEIGHTS = 2 ** 24;
 /** The defaults are those of Niwa et al.: CD-1, a rate of 0.0001 and batches of 100. */
 export interface RbmTraining extends Partial<RbmLearning>, Watching {
   epochs: number;
+}
+
+/** One run of CD-k, off the JavaScript thread, on copies of the parameters and the data. */
+export class RbmLearner extends NativeObject<"rbm"> {
+  constructor({ shape, parameters }: Rbm, data: Float32Array, settings: RbmLearning) {
+    super(native().newRbmLearner(shape, parameters, data, settings));
+  }
+
+  /** Returns the last epoch's mean squared reconstruction error. */
+  learn(epochs: number): Promise<number> {
+    return native().rbmLearn(this.handle, epochs);
+  }
+
+  parameters(): Float32Array {
+    return native().rbmLearned(this.handle);
+  }
 }
 
 /** A restricted Boltzmann machine with binary hidden units. Data is [rows × visible]. */
@@ -41,18 +58,13 @@ export class Rbm {
   /** CD-k over the rows in order. Returns the last epoch's mean squared reconstruction error. */
   async learn(data: Float32Array, training: RbmTraining): Promise<number> {
     const { gibbsSteps = 1, rate = 1e-4, batch = 100, seed = 0 } = training;
-    const learner = native().newRbmLearner(this.shape, this.parameters, data, { gibbsSteps, rate, batch, seed });
+    const learner = new RbmLearner(this, data, { gibbsSteps, rate, batch, seed });
     try {
-      const error = await trainInSlices(
-        "RBM",
-        training.epochs,
-        (epochs) => native().rbmLearn(learner, epochs),
-        training,
-      );
-      this.parameters = native().rbmLearned(learner);
+      const error = await trainInSlices("RBM", training.epochs, (epochs) => learner.learn(epochs), training);
+      this.parameters = learner.parameters();
       return error;
     } finally {
-      native().dispose(learner);
+      learner.dispose();
     }
   }
 

@@ -1,17 +1,32 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { pinna, snapshot, taught } from "../support/helpers.ts";
+import { renderNoise } from "../../src/synth/sources.ts";
+import { pinna, scratch, snapshot, taught, writeWav } from "../support/helpers.ts";
 
 const test = suite("bench");
 
 test("it reports every figure, on procedural sounds and on a store that it leaves untouched", async () => {
   const { folder } = (await taught(["knock", "whistle"])).store;
   const before = snapshot(folder);
+  const room = writeWav(join(scratch(), "room.wav"), renderNoise(1, 3));
   for (const [args, sounds] of [
     [["--sounds", "3"], 3],
-    [["--store", folder], 2],
+    [["--store", folder, "--room", room], 2],
   ]) {
-    const { status, lines, stderr } = pinna(["bench", "--json", "--seconds", "0.05", "--model", "gmm", ...args]);
+    const report = join(scratch(), "report.html");
+    const { status, lines, stderr } = pinna([
+      "bench",
+      "--json",
+      "--seconds",
+      "0.05",
+      "--model",
+      "gmm",
+      "--report",
+      report,
+      ...args,
+    ]);
     assert.is(status, 0, stderr);
     const figures = lines.at(-1);
     for (const figure of [
@@ -19,7 +34,9 @@ test("it reports every figure, on procedural sounds and on a store that it leave
       figures.mtrnnEpochMs,
       figures.cd1HundredBatchesMs,
       figures.fmaPeakGflops,
-      figures.reportDelaySeconds,
+      figures.onsetToEventSeconds,
+      figures.onsetToEventSeconds - figures.reportDelaySeconds,
+      figures.busy.cpuShare,
       figures.cpuShare,
       figures.rssMb.listening,
       figures.nativeMb.teaching,
@@ -28,6 +45,9 @@ test("it reports every figure, on procedural sounds and on a store that it leave
       assert.ok(figure > 0, JSON.stringify(figures));
     }
     assert.equal([figures.sounds, Object.keys(figures.models), figures.budgets.length], [sounds, ["fused", "gmm"], 3]);
+    const page = readFileSync(report, "utf8");
+    assert.match(page, /onset to its event.*The latency of a recognition.*<polyline/s);
+    assert.not.match(page, /NaN|undefined/);
   }
   assert.equal(snapshot(folder), before);
 });

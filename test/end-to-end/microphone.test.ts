@@ -105,7 +105,7 @@ test("a plug is opened at its hardware's rate, raw and with short periods, after
   assert.match((await until(() => running.lines[0], "the microphone")).message, '"default" at 44100 Hz');
   const args = readFileSync(`/proc/${recorderOf(running)}/cmdline`, "utf8").replaceAll("\0", " ");
   assert.is(await running.stop(), 0);
-  assert.match(args, /-c 1 -r 44100 .*--file-type=raw --period-time=40000/);
+  assert.match(args, /-c 1 -r 44100 .*--file-type=raw --period-time=80000/);
   assert.match(readFileSync(join(home, "asked"), "utf8"), /cset name=A Switch on\n.*-- cset name=B Volume -3\n/);
 });
 

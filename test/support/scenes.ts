@@ -34,7 +34,7 @@ export function babble(seconds, rms) {
   return atRms(mixed(silence(seconds), ...[0, 1, 2].map((index) => [0, voice(index)])), rms);
 }
 
-/** Every event. Chunks of 40 ms are what a microphone delivers. */
+/** Every event. The audio comes in chunks of 40 ms. */
 export async function eventsIn(ear, samples, chunk = 640) {
   await ear.knowledge.refresh();
   const listener = new Listener(ear, false);

@@ -11,14 +11,17 @@ import { Pinna } from "../../pinna.ts";
 import type { ModelName } from "../../recognisers/models.ts";
 import { type PinnaOptions, Runtime } from "../../runtime/runtime.ts";
 import { benchKernels, type KernelFigures } from "./kernels.ts";
-import { clipOf, fullSources, minuteOfSounds, TAKES, writeLessons } from "./material.ts";
+import { benchListening, type Listening } from "./listening.ts";
+import { busyRoom, clipOf, fullSources, quietRoom, recordedRoom, TAKES, writeLessons } from "./material.ts";
 import { PINNA, peakRssMb, runNode } from "./processes.ts";
-import { benchLatency, benchListening, type Latency, type Listening } from "./recognition.ts";
+import { benchLatency, type Latency } from "./recognition.ts";
 import { fastest, timed } from "./timing.ts";
 
 export interface BenchOptions extends Pick<PinnaOptions, "board" | "threads"> {
   /** To time with these sounds and not with procedural ones. */
   store?: string;
+  /** A recording to take for the busy room. */
+  room?: string;
   sounds: number;
   models: ModelName[];
   /** For each latency. */
@@ -56,6 +59,8 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
     options.onStage(name);
   };
   const [extra, ...sources] = fullSources(options.sounds + 1);
+  const scene = quietRoom(sources);
+  const busy = options.room === undefined ? busyRoom(scene) : await recordedRoom(options.room, signal);
   const lessons = options.store ? undefined : writeLessons(join(folder, "lessons"), sources);
   const clips = sources.slice(0, 20).map((source) => clipOf(source, TAKES));
   /** A new store that holds the user's clips, or nothing yet. */
@@ -82,10 +87,9 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
   stage("listening");
   const runtime = await Runtime.open({ store: newStore("again"), board, threads });
   const ear = new Pinna(runtime);
-  const scene = minuteOfSounds(sources);
   await learn(ear);
   const teaching = takeNativePeakMb();
-  const listening = await benchListening(runtime, scene);
+  const listening = await benchListening(runtime, scene, busy);
   const nativeMb = { teaching, listening: takeNativePeakMb() };
   const sounds = ear.sounds().length;
   const added = Array.from({ length: TAKES + 1 }, (_, take) => ({ samples: clipOf(extra, take), rate: RATE }));
@@ -98,7 +102,7 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
   stage("whole processes");
   const [clip, long] = [join(folder, "clip.wav"), join(folder, "long.wav")];
   writeFileSync(clip, encodeWav(clips[0]));
-  writeFileSync(long, encodeWav(concat(Array(4).fill(scene.samples))));
+  writeFileSync(long, encodeWav(concat([scene.samples, busy, scene.samples, busy])));
   const flags = [
     "--store",
     newStore("process"),

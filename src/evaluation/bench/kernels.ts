@@ -1,11 +1,13 @@
-// The arithmetic by itself, on one core.
-import type { Handle, Layer } from "../../engine/addon.ts";
+// The arithmetic by itself.
+
+import { availableParallelism } from "node:os";
+import type { Layer } from "../../engine/addon.ts";
 import { mean, meanRow } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
 import { multiply } from "../../engine/matrix.ts";
-import { Mtrnn, PAPER_SHAPE } from "../../engine/mtrnn.ts";
+import { Mtrnn, MtrnnLearner } from "../../engine/mtrnn.ts";
+import { Network } from "../../engine/network.ts";
 import { Random } from "../../engine/random.ts";
-import { Rbm } from "../../engine/rbm.ts";
+import { Rbm, RbmLearner } from "../../engine/rbm.ts";
 import { BANDS, spectrogram } from "../../engine/spectrum.ts";
 import { spinFma } from "../../engine/system.ts";
 import { featuresOf } from "../../recognisers/features.ts";
@@ -19,6 +21,8 @@ export interface KernelFigures {
   multiplyGflops: number;
   convolutionGflops: number;
   mtrnnEpochMs: number;
+  /** Absent if the process may use only one core. */
+  mtrnnEpochTwoThreadsMs?: number;
   cd1HundredBatchesMs: number;
   /** For one sequence, by each method, with the mean error E that it reaches. */
   csSearch: Record<"gaussNewton" | "gradient", { ms: number; error: number }>;
@@ -32,37 +36,24 @@ function uniform(length: number, low: number, high: number): Float32Array {
 }
 
 /** Times an epoch, and disposes of the learner. */
-function epochMs<Learner extends Handle>(
-  learner: Learner,
-  learn: (learner: Learner, epochs: number) => unknown,
-): Promise<number> {
-  return fastest(RUNS, () => learn(learner, 10))
+function epochMs(learner: MtrnnLearner | RbmLearner): Promise<number> {
+  return fastest(RUNS, () => learner.learn(10))
     .then((ms) => ms / 10)
-    .finally(() => native().dispose(learner));
+    .finally(() => learner.dispose());
 }
 
 /** 80 sequences of 150 steps on 12 + 40 + 5 nodes, forward, backward and the update. */
-async function mtrnnEpoch(): Promise<number> {
+function mtrnnEpoch(threads: number): Promise<number> {
   const sequences = Array.from({ length: 80 }, () => uniform(150 * 12, 0.2, 0.8));
-  const learner = native().newMtrnnLearner(PAPER_SHAPE, new Mtrnn().weights, sequences, new Float32Array(80 * 5), {
-    optimiser: "adam",
-    weightRate: 0.001,
-    slowRate: 0.001,
-    threads: 1,
-  });
-  return epochMs(learner, native().mtrnnLearn);
+  const settings = { optimiser: "adam", weightRate: 0.001, slowRate: 0.001, threads } as const;
+  return epochMs(new MtrnnLearner(new Mtrnn(), sequences, new Float32Array(80 * 5), settings));
 }
 
 /** Batches of 100 on 160 Gaussian visible and 16 hidden units. */
-async function cd1HundredBatches(): Promise<number> {
-  const { shape, parameters } = new Rbm({ visible: 160, hidden: 16, units: "gaussian" });
-  const learner = native().newRbmLearner(shape, parameters, uniform(100 * 100 * 160, -1.7, 1.7), {
-    gibbsSteps: 1,
-    rate: 1e-4,
-    batch: 100,
-    seed: 0,
-  });
-  return epochMs(learner, native().rbmLearn);
+function cd1HundredBatches(): Promise<number> {
+  const rbm = new Rbm({ visible: 160, hidden: 16, units: "gaussian" });
+  const data = uniform(100 * 100 * 160, -1.7, 1.7);
+  return epochMs(new RbmLearner(rbm, data, { gibbsSteps: 1, rate: 1e-4, batch: 100, seed: 0 }));
 }
 
 /** Two 3 × 3 layers of the encoder's middle size. The first needs no gradient for its input, so there are five products. */
@@ -75,17 +66,17 @@ async function convolution(): Promise<number> {
     padding: { frames: 1, bands: 1 },
     rectify: true,
   };
-  const network = native().newNetwork(
+  const network = new Network(
     { frames, bands, maps, layers: [layer, layer, { kind: "summary" }, { kind: "dense", maps: 2 }] },
     0,
   );
-  native().classifierStart(network, [uniform((frames + patches - 1) * bands * maps, 0, 1)], Int32Array.of(0), {
+  network.classifierStart([uniform((frames + patches - 1) * bands * maps, 0, 1)], Int32Array.of(0), {
     heldOut: 0,
     stride: 1,
     batch: patches,
     threads: 1,
   });
-  const ms = await fastest(RUNS, () => native().classifierEpoch(network, 0)).finally(() => native().dispose(network));
+  const ms = await fastest(RUNS, () => network.classifierEpoch(0)).finally(() => network.dispose());
   return (5 * 2 * patches * frames * bands * 9 * maps * maps) / ms / 1e6;
 }
 
@@ -126,7 +117,8 @@ export async function benchKernels(): Promise<KernelFigures> {
     fmaPeakGflops: operations / peakMs / 1e6,
     multiplyGflops: (2 * a.length * 256) / (await fastest(4 * RUNS, () => multiply(a, b, 256))) / 1e6,
     convolutionGflops: await convolution(),
-    mtrnnEpochMs: await mtrnnEpoch(),
+    mtrnnEpochMs: await mtrnnEpoch(1),
+    mtrnnEpochTwoThreadsMs: availableParallelism() > 1 ? await mtrnnEpoch(2) : undefined,
     cd1HundredBatchesMs: await cd1HundredBatches(),
     csSearch: await csSearch(),
   };

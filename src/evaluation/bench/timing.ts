@@ -5,6 +5,13 @@ export interface Percentiles {
   p50: number;
   p95: number;
   p99: number;
+  /** Every percentile from 0 to 99. */
+  percentiles: number[];
+}
+
+export function percentilesOf(times: number[]): Percentiles {
+  const percentiles = Array.from({ length: 100 }, (_, percent) => quantile(times, percent / 100));
+  return { p50: percentiles[50], p95: percentiles[95], p99: percentiles[99], percentiles };
 }
 
 export async function timed(work: () => unknown): Promise<number> {
@@ -22,7 +29,7 @@ export async function repeated(seconds: number, work: (run: number) => unknown):
     const time = await timed(() => work(run));
     if (run > 0 && performance.now() - started > 500 * seconds) times.push(time);
   }
-  return { p50: quantile(times, 0.5), p95: quantile(times, 0.95), p99: quantile(times, 0.99) };
+  return percentilesOf(times);
 }
 
 /** The least of several timings: the one that other work disturbed least. */

@@ -54,9 +54,9 @@ Napi::Value mtrnnOutputs(const Call& call) {
   const ConstFloats sequence = call(2, "the sequence").floats();
   MtrnnReplay replay(shape, weightsOf(call(1, "the weights"), shape), sequence, 1);
   replay.run(call(3, "the initial Cs").exactly(shape.slow).data);
-  Napi::Float32Array outputs = newFloats(call.env, sequence.size);
+  Napi::Float32Array outputs = newFloats(call.env, static_cast<size_t>(replay.steps()) * shape.nodes());
   for (ptrdiff_t step = 0; step < replay.steps(); step++)
-    std::copy_n(replay.output(0, static_cast<int>(step)), shape.io, outputs.Data() + step * shape.io);
+    std::copy_n(replay.output(0, static_cast<int>(step)), shape.nodes(), outputs.Data() + step * shape.nodes());
   return outputs;
 }
 

@@ -9,6 +9,7 @@ import { isStream, microphoneFor } from "./board/microphones.ts";
 import { native, release } from "./engine/load.ts";
 import type { Progress, Watching } from "./engine/training.ts";
 import { PinnaError } from "./errors.ts";
+import { Encoders } from "./learning/encoders.ts";
 import type { Answer, Knowledge } from "./runtime/knowledge.ts";
 import { reportOn, type TeachReport, takesOf } from "./runtime/lessons.ts";
 import { type ListenEvent, Listener, type SoundEvent } from "./runtime/listener.ts";
@@ -40,6 +41,16 @@ export interface TeachOptions extends Watching {
   split?: boolean;
 }
 
+export interface ClassifyOptions extends Watching {
+  /** Give every taught sound's score too. */
+  scores?: boolean;
+}
+
+export interface Classification extends Answer {
+  /** The closest sound first. Higher is closer, on a scale of the model's own. */
+  scores?: { label: string; score: number }[];
+}
+
 export interface ListenOptions {
   /** By default, the microphone. */
   input?: AudioInput;
@@ -57,6 +68,7 @@ export class Pinna {
   readonly #runtime: Runtime;
   readonly #store: Store;
   readonly #knowledge: Knowledge;
+  #encoders?: Encoders;
   #closing = new AbortController();
 
   /** Programs call `Pinna.open`. */
@@ -116,16 +128,29 @@ export class Pinna {
   }
 
   /** Names the one sound in a clip. */
-  async classify(input: AudioInput, options: Watching = {}): Promise<Answer> {
+  async classify(input: AudioInput, options: ClassifyOptions = {}): Promise<Classification> {
     await this.#knowledge.refresh(options);
     if (!this.#knowledge.learned.recogniser) {
       throw new PinnaError("nothing-taught", `no sound has been taught to ${this.#store.folder} yet`);
     }
     const excerpt = excerptOf(await readLoudest(input, this.#reading(options)));
     await this.#knowledge.refresh(options); // the input may have taken its time
-    const answer = this.#knowledge.answer(excerpt, this.sensitivity);
+    const { recogniser, labels } = this.#knowledge.learned;
+    const verdict = recogniser?.recognise(excerpt) ?? { sound: -1, confidence: 0 };
     release(excerpt.samples, excerpt.power);
-    return answer;
+    const answer = this.#knowledge.answerOf(verdict, this.sensitivity);
+    if (!options.scores) return answer;
+    const scores = Array.from(verdict.scores ?? [], (score, sound) => ({ label: labels[sound], score }));
+    return { ...answer, scores: scores.sort((a, b) => b.score - a.score) };
+  }
+
+  /** The encoder's embedding of the one sound in a clip, of length 1. Nothing needs to be taught. */
+  async embed(input: AudioInput, options: Watching = {}): Promise<Float32Array> {
+    const excerpt = excerptOf(await readLoudest(input, this.#reading(options)));
+    this.#encoders ??= Encoders.open(this.#knowledge.encoderPath);
+    const { embedding } = this.#encoders.excerpt.encode(excerpt);
+    release(excerpt.samples, excerpt.power);
+    return embedding;
   }
 
   /** One event per sound, until the input ends. Sounds taught meanwhile, by any process, are recognised too. */
@@ -270,6 +295,8 @@ export class Pinna {
   close(): Promise<void> {
     this.#closing.abort();
     this.#closing = new AbortController();
+    this.#encoders?.close();
+    this.#encoders = undefined;
     return this.#knowledge.close();
   }
 

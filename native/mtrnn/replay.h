@@ -12,7 +12,7 @@ class MtrnnReplay {
 
   /// `initialSlow` is [starts × slow]. Returns each start's error E.
   ConstFloats run(const float* initialSlow);
-  /// The IO nodes' outputs in the last run.
+  /// Every node's output in the last run, IO first.
   const float* output(int start, int step) const { return unroll_.output(group_, start, step); }
   int steps() const { return group_.steps(); }
 

@@ -65,7 +65,7 @@ class Unroll {
   /// Starts each sequence from its first step and its row of `initialSlow` [sequences × slow].
   /// Writes its error E (equation 5) to `errors` [sequences].
   void forward(const MtrnnWeights& weights, const SequenceGroup& group, const float* initialSlow, float* errors);
-  /// The IO nodes' outputs for one member at one step. `backward` overwrites them.
+  /// Every node's output for one member at one step. `backward` overwrites them.
   const float* output(const SequenceGroup& group, int member, int step) const;
   /// BPTT of the last `forward`. Writes ∂E/∂(initial Cs) to its rows of `slowGradient`, and ∂E/∂w to
   /// `weightGradient`, laid out as MtrnnWeights::forward, unless that is null.

@@ -292,6 +292,7 @@ export interface Addon {
   mtrnnLearned(learner: Handle<"mtrnn">): { weights: Floats; slow: Floats };
   /** The error from each of up to 12 initial Cs. */
   mtrnnErrors(shape: MtrnnShape, weights: Floats, sequence: Floats, starts: Floats): Floats;
+  /** Every node's output, [steps × nodes]. */
   mtrnnOutputs(shape: MtrnnShape, weights: Floats, sequence: Floats, slow: Floats): Floats;
   mtrnnRecognise(
     shape: MtrnnShape,

@@ -46,6 +46,9 @@ export class MtrnnLearner extends NativeObject<"mtrnn"> {
   }
 }
 
+/** The outputs of the IO, Cf and Cs nodes over time, each [steps × its nodes], between 0 and 1. */
+export type MtrnnStates = Record<"io" | "fast" | "slow", Float32Array>;
+
 /** A multiple timescale recurrent network. A sequence is [steps × io], with values between 0 and 1. */
 export class Mtrnn {
   readonly shape: MtrnnShape;
@@ -99,12 +102,29 @@ export class Mtrnn {
       throw new PinnaError("invalid-argument", `the first step needs ${this.shape.io} values`);
     const sequence = new Float32Array(steps * this.shape.io);
     sequence.set(first.subarray(0, this.shape.io));
-    return native().mtrnnOutputs({ ...this.shape, beta: 1 }, this.weights, sequence, slow);
+    return this.#unroll({ ...this.shape, beta: 1 }, sequence, slow).io;
+  }
+
+  /** The nodes' outputs at each step while the network follows a sequence from the initial Cs `slow`, as in training. */
+  states(sequence: Float32Array, slow: Float32Array): MtrnnStates {
+    return this.#unroll(this.shape, sequence, slow);
   }
 
   /** The sequence's error E from each of up to 12 initial Cs, given as [starts × slow]. */
   errors(sequence: Float32Array, starts: Float32Array): Float32Array {
     return native().mtrnnErrors(this.shape, this.weights, sequence, starts);
+  }
+
+  #unroll(shape: MtrnnShape, sequence: Float32Array, start: Float32Array): MtrnnStates {
+    const { io, fast, slow } = shape;
+    const [outputs, nodes] = [native().mtrnnOutputs(shape, this.weights, sequence, start), io + fast + slow];
+    const columns = (first: number, count: number): Float32Array => {
+      const part = new Float32Array((outputs.length / nodes) * count);
+      for (let at = 0, from = first; at < part.length; at += count, from += nodes)
+        for (let node = 0; node < count; node++) part[at + node] = outputs[from + node];
+      return part;
+    };
+    return { io: columns(0, io), fast: columns(io, fast), slow: columns(io + fast, slow) };
   }
 
   async #descend(

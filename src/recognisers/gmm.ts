@@ -48,9 +48,10 @@ export const learnGmm: Learn = async (lesson, { cache, settings: given = {}, sig
     recognise(excerpt) {
       const features = featuresOf(excerpt, settings);
       const likelihoods = fits.map(({ mixture }) => meanLogLikelihood(mixture, features, SEQUENCE_WIDTH));
+      const scores = Float32Array.from(likelihoods.slice(0, lesson.sounds.length));
       const sound = argMax(likelihoods.slice(0, lesson.sounds.length));
-      if (argMax(likelihoods) !== sound) return { sound, confidence: 0, ignored: true };
-      return { sound, confidence: logistic((likelihoods[sound] - fits[sound].threshold) / SLACK) };
+      if (argMax(likelihoods) !== sound) return { sound, scores, confidence: 0, ignored: true };
+      return { sound, scores, confidence: logistic((likelihoods[sound] - fits[sound].threshold) / SLACK) };
     },
     dispose() {},
   };

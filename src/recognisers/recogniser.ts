@@ -41,6 +41,8 @@ export interface Verdict {
   ignored?: boolean;
   /** Whether another sound comes so close that more of this one could change the answer. */
   contested?: boolean;
+  /** Its similarity to each sound, if the recogniser has such a measure. Higher is closer. */
+  scores?: Float32Array;
   /** Where the sound lies in the recogniser's own space, if it has one. */
   embedding?: Float32Array;
 }

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { type Board, chooseBoard } from "../board/board.ts";
-import { native } from "../engine/load.ts";
+import { setMemoryBudget } from "../engine/system.ts";
 import { learnerOf, type ModelName } from "../recognisers/models.ts";
 import { checked, numberWithin, onlyKeys, wholeNumber } from "../schema.ts";
 import { defaultStore, Store } from "../store/store.ts";
@@ -46,7 +46,7 @@ export class Runtime {
   static async open(options: PinnaOptions = {}): Promise<Runtime> {
     onlyKeys(options, ["store", "model", "settings", "sensitivity", "board", "threads", "onWarning"], "Pinna.open");
     const runtime = new Runtime(options);
-    native().setMemoryBudget(runtime.board.nativeMemoryMb * 2 ** 20);
+    setMemoryBudget(runtime.board.nativeMemoryMb * 2 ** 20);
     await learnerOf(options.model ?? "fused");
     runtime.store.read();
     return runtime;

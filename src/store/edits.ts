@@ -1,5 +1,5 @@
 // Teaching takes into a store.
-import { native } from "../engine/load.ts";
+import { encodeWav } from "../engine/codecs.ts";
 import { PinnaError } from "../errors.ts";
 import { clipId } from "./clip-id.ts";
 import { soundsOf } from "./manifest.ts";
@@ -32,7 +32,7 @@ export function addingTakes(
     const placement = new Placement(manifest);
     const moves: string[] = [];
     for await (const { label: typed, name, samples } of takes) {
-      const wav = native().encodeWav(samples);
+      const wav = encodeWav(samples);
       const id = clipId(wav);
       const was = placement.labelOf(id);
       const sound = placement.place(id, typed === null ? null : { label: typed });

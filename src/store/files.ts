@@ -3,7 +3,7 @@ import { lchownSync, statSync } from "node:fs";
 import { type FileHandle, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { native } from "../engine/load.ts";
+import { tryLock } from "../engine/system.ts";
 import { codeOf, PinnaError } from "../errors.ts";
 
 const LOCK_POLL_MS = 25;
@@ -66,7 +66,7 @@ export async function moveAll(moves: [string, string][]): Promise<void> {
 export async function holdLock(path: string): Promise<FileHandle | undefined> {
   const file = await open(path, "a");
   handOver(path);
-  if (native().tryLock(file.fd)) return file;
+  if (tryLock(file.fd)) return file;
   await file.close();
   return undefined;
 }

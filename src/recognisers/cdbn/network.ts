@@ -76,7 +76,7 @@ export async function trainNetwork(
   stretches: Stretch[],
   pretrain: boolean,
   settings: NetworkSettings,
-  { threads, signal, onProgress }: Teaching,
+  { threads, signal, onProgress }: Omit<Teaching, "cache">,
 ): Promise<Trained> {
   const training = stretches.filter(({ heldOut }) => !heldOut);
   const ordered = [...training, ...stretches.filter(({ heldOut }) => heldOut)];

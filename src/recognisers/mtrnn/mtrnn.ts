@@ -39,9 +39,12 @@ export const learnMtrnn: Learn = async (lesson, teaching) => {
       const point = space.locate(sequence);
       const nearness = space.distances(sequence, point, prototypes, settings.classifier).map((distance) => -distance);
       const sound = owners[argMax(nearness.slice(0, owners.length))];
-      if (argMax(nearness) >= owners.length) return { sound, confidence: 0, ignored: true, embedding: point };
+      const scores = new Float32Array(lesson.sounds.length).fill(Number.NEGATIVE_INFINITY);
+      for (const [example, owner] of owners.entries()) scores[owner] = Math.max(scores[owner], nearness[example]);
+      if (argMax(nearness) >= owners.length) return { sound, scores, confidence: 0, ignored: true, embedding: point };
       return {
         sound,
+        scores,
         embedding: point,
         confidence: logistic(STEEPNESS * Math.log(threshold / (space.predictionError(sequence, point) + 1e-9))),
       };

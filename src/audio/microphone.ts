@@ -110,7 +110,9 @@ export async function* capture({
         array,
       })) {
         if (first) {
-          const lost = deafSince === undefined ? undefined : (performance.now() - deafSince) / 1000;
+          // The deafness ended where this block begins, which may be 0.3 s back while a channel is chosen.
+          const began = performance.now() - (1000 * block.length) / RATE;
+          const lost = deafSince === undefined ? undefined : Math.max(0, began - deafSince) / 1000;
           const again = lost === undefined ? "" : `, after being deaf for ${lost.toFixed(1)} s`;
           yield status(
             "listening",

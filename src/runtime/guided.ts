@@ -1,7 +1,7 @@
-// Teaching from the microphone: prompts for takes, cuts each out, and says what was wrong with one.
+// Teaching from the microphone: cuts takes out of its audio, judges each, and prompts for the next.
 import { excerptOf } from "../audio/clip.ts";
 import type { Samples } from "../audio/input.ts";
-import { concat } from "../engine/arrays.ts";
+import { concat, dot } from "../engine/arrays.ts";
 import { BANDS, RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import { TakeCutter } from "../listening/takes.ts";
@@ -18,15 +18,33 @@ export type Notice =
   | { type: "prompt" | "take" | "fault"; message: string; done: number; total: number }
   | ({ type: "taught" } & TeachReport);
 
-/** Blocks from the microphone, and word that the next one was clipped. */
-export type Feed = AsyncIterable<Float32Array | "clipped">;
+/** Blocks from the microphone. A word says that the next block was clipped, or that audio was left out before it. */
+export type Feed = AsyncIterable<Float32Array | "clipped" | "spliced">;
+
+/**
+ * "ready" comes once the background is known, and "onset" as soon as something is loud. A take that is "faint" or
+ * "clipped" is not used. "silent" comes after some seconds without a take, and "timeout" after a minute.
+ */
+export type TakeEvent =
+  | { type: "take"; samples: Float32Array }
+  | { type: "ready" | "onset" | "faint" | "clipped" | "silent" | "timeout" };
 
 const SETTLING_SECONDS = 0.5;
-/** Clipping is noted before the block that holds it, which is no longer than this. */
+/** Clipping and splices are noted before their block, which is no longer than this. */
 const BLOCK_SECONDS = 0.15;
+/** Seconds of quiet before a hint. A take is cut up to 2 s after its last stroke, so this must be longer. */
+const QUIET_SECONDS = 4;
+/** Seconds before a hint in a room that is never quiet. */
+const NOISY_SECONDS = 15;
 const PATIENCE_SECONDS = 60;
 /** The least mean ratio of a frame's bands to the background's. */
 const LEAST_CONTRAST = 10;
+/** A block is loud at this many times the noise floor's power. */
+const ONSET_RATIO = 10;
+/** The noise floor follows a fall at once, and a rise by this factor of power a second. */
+const FLOOR_RISE = 1.5;
+/** The power of a step or two of 16-bit audio. */
+const LEAST_FLOOR = 1e-9;
 
 function isFaint(take: Float32Array): boolean {
   const { power, background } = excerptOf(take);
@@ -37,8 +55,80 @@ function isFaint(take: Float32Array): boolean {
   return true;
 }
 
-async function* gatherTakes(feed: Feed, label: string, total: number): AsyncGenerator<Notice, Float32Array[]> {
-  const cutter = new TakeCutter(SETTLING_SECONDS);
+/** Returns a function that is given every block, and says whether it stands out from the noise floor. */
+function onsetDetector(): (block: Float32Array) => boolean {
+  let floor = Number.POSITIVE_INFINITY;
+  return (block) => {
+    if (block.length < RATE / 100) return false;
+    const power = dot(block, block) / block.length;
+    floor = Math.max(LEAST_FLOOR, Math.min(power, floor * FLOOR_RISE ** (block.length / RATE)));
+    return power > ONSET_RATIO * floor;
+  };
+}
+
+/** Goes on until the feed ends, or the reader leaves. Times are seconds of the feed. */
+export async function* takeEvents(feed: Feed): AsyncGenerator<TakeEvent> {
+  const [cutter, isLoud] = [new TakeCutter(SETTLING_SECONDS), onsetDetector()];
+  const marks = { clipped: [] as number[], spliced: [] as number[] };
+  let [now, promptedAt, loudAt] = [0, SETTLING_SECONDS, 0];
+  let told: TakeEvent["type"] | undefined;
+  const judge = (samples: Float32Array, start: number): TakeEvent => {
+    const during = (at: number): boolean => at > start - BLOCK_SECONDS && at < start + samples.length / RATE;
+    if (marks.clipped.some(during)) return { type: "clipped" };
+    return isFaint(samples) ? { type: "faint" } : { type: "take", samples };
+  };
+  try {
+    for await (const block of feed) {
+      if (typeof block === "string") {
+        marks[block].push(now);
+        continue;
+      }
+      now += block.length / RATE;
+      const loud = isLoud(block);
+      if (loud) loudAt = now;
+      const events = cutter
+        .push(block)
+        // What begins at a splice is its click, or the end of what was left out.
+        .filter(({ start }) => !marks.spliced.some((at) => Math.abs(at - start) < BLOCK_SECONDS))
+        .map(({ samples, start }) => judge(samples, start));
+      if (events.length > 0) promptedAt = now;
+      const waited = now - promptedAt;
+      const quiet = Math.min(waited, now - loudAt) > QUIET_SECONDS;
+      if (waited > PATIENCE_SECONDS) return yield { type: "timeout" };
+      if (!told) {
+        if (waited >= 0) events.unshift({ type: "ready" });
+      } else if (quiet || waited > NOISY_SECONDS) {
+        // After a fault, its own advice is the better hint.
+        if (["ready", "onset", "take"].includes(told)) events.push({ type: "silent" });
+      } else if (loud && told !== "onset") events.push({ type: "onset" });
+      told = events.at(-1)?.type ?? told;
+      yield* events;
+    }
+  } finally {
+    cutter.dispose();
+  }
+}
+
+/** Yields the whole seconds recorded so far, each once, and last of all the audio, unless the feed ends too soon. */
+export async function* recordNoise(feed: Feed, seconds: number): AsyncGenerator<number | Float32Array> {
+  const blocks: Float32Array[] = [];
+  let [length, told] = [0, -1];
+  for await (const block of feed) {
+    if (typeof block === "string") continue;
+    const done = Math.floor(length / RATE);
+    if (done > told) yield done;
+    told = done;
+    blocks.push(block);
+    length += block.length;
+    if (length >= seconds * RATE) return yield concat(blocks).subarray(0, seconds * RATE);
+  }
+}
+
+function stopped(): PinnaError {
+  return new PinnaError("microphone", "the microphone stopped, so nothing was taught");
+}
+
+async function* promptForTakes(feed: Feed, label: string, total: number): AsyncGenerator<Notice, Float32Array[]> {
   const takes: Float32Array[] = [];
   const notice = (type: "prompt" | "take" | "fault", message: string): Notice => ({
     type,
@@ -46,71 +136,41 @@ async function* gatherTakes(feed: Feed, label: string, total: number): AsyncGene
     done: takes.length,
     total,
   });
-  const prompt = (): Notice => notice("prompt", `Make the sound "${label}" now (take ${takes.length + 1} of ${total})`);
-  let [now, promptedAt, clippedAt] = [0, Number.NaN, Number.NEGATIVE_INFINITY];
-  try {
-    for await (const block of feed) {
-      if (block === "clipped") {
-        clippedAt = now;
-        continue;
-      }
-      now += block.length / RATE;
-      for (const { samples: take, start } of cutter.push(block)) {
-        if (isFaint(take)) {
-          yield notice("fault", "That was too faint to learn from. Come closer or make it louder.");
-          continue;
-        }
-        takes.push(take);
-        const clipped = clippedAt > start - BLOCK_SECONDS;
-        yield clipped
-          ? notice("fault", `Take ${takes.length} was clipped. Move away or lower the microphone's gain.`)
-          : notice("take", `Got take ${takes.length}`);
-        if (takes.length === total) return takes;
-        promptedAt = now;
-        yield prompt();
-      }
-      if (Number.isNaN(promptedAt) && now >= SETTLING_SECONDS) {
-        promptedAt = now;
-        yield prompt();
-      }
-      if (now - promptedAt > PATIENCE_SECONDS)
-        throw new PinnaError(
-          "microphone",
-          "no sound stood out for a minute, so nothing was taught; `pinna doctor` checks the microphone",
-        );
-    }
-  } finally {
-    cutter.dispose();
+  for await (const event of takeEvents(feed)) {
+    const { type } = event;
+    if (type === "timeout")
+      throw new PinnaError(
+        "microphone",
+        "no sound stood out for a minute, so nothing was taught; `pinna doctor` checks the microphone",
+      );
+    if (type === "take") yield notice("take", `Got take ${takes.push(event.samples)}`);
+    if (takes.length === total) return takes;
+    const next = takes.length + 1;
+    if (type === "silent") yield notice("fault", "No take yet. Make the sound closer to the microphone, or louder.");
+    if (type === "faint") yield notice("fault", "That was too faint to learn from. Come closer or make it louder.");
+    if (type === "clipped")
+      yield notice("fault", `Take ${next} was clipped, so make it again. Move away or lower the microphone's gain.`);
+    if (type === "ready" || type === "take")
+      yield notice("prompt", `Make the sound "${label}" now (take ${next} of ${total})`);
   }
-  throw new PinnaError("microphone", "the microphone stopped, so nothing was taught");
+  throw stopped();
 }
 
-async function* gatherNoise(feed: Feed, total: number): AsyncGenerator<Notice, Float32Array[]> {
-  const blocks: Float32Array[] = [];
-  let [length, told] = [0, -1];
-  for await (const block of feed) {
-    if (block === "clipped") continue;
-    const done = Math.floor(length / RATE);
-    if (done > told && (done === 0 || (total - done) % 5 === 0))
-      yield {
-        type: "prompt",
-        message: `Recording noise to ignore for ${total - done} s: let the robot drive`,
-        done,
-        total,
-      };
-    told = done;
-    blocks.push(block);
-    length += block.length;
-    if (length >= total * RATE) return [concat(blocks).subarray(0, total * RATE)];
+async function* promptForNoise(feed: Feed, total: number): AsyncGenerator<Notice, Float32Array[]> {
+  for await (const done of recordNoise(feed, total)) {
+    if (typeof done !== "number") return [done];
+    const message = `Recording noise to ignore for ${total - done} s: let the robot drive`;
+    if (done === 0 || (total - done) % 5 === 0) yield { type: "prompt", message, done, total };
   }
-  throw new PinnaError("microphone", "the microphone stopped, so nothing was taught");
+  throw stopped();
 }
 
+/** Records all that is asked for, and then teaches it. */
 export async function* teachFromFeed(
   feed: Feed,
   { label, takes, seconds }: Recording,
   teach: (examples: Samples[]) => Promise<TeachReport>,
 ): AsyncGenerator<Notice> {
-  const clips = yield* label === null ? gatherNoise(feed, seconds) : gatherTakes(feed, label, takes);
+  const clips = yield* label === null ? promptForNoise(feed, seconds) : promptForTakes(feed, label, takes);
   yield { type: "taught", ...(await teach(clips.map((samples) => ({ samples, rate: RATE })))) };
 }

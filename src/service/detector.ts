@@ -7,7 +7,8 @@ import { hearLive } from "../runtime/live.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { EventBus } from "./events.ts";
 import { heapTrimmer } from "./heap-trimmer.ts";
-import type { RecentSounds } from "./heard/recent.ts";
+import type { History } from "./heard/history.ts";
+import { isUnknown, type RecentSounds } from "./heard/recent.ts";
 import type { HeardSound } from "./messages.ts";
 import { type Mute, monotonicSeconds } from "./mute.ts";
 import { spectrumEvent } from "./spectrum.ts";
@@ -22,9 +23,17 @@ interface Parts {
   runtime: Runtime;
   encoder: Encoders["excerpt"];
   events: EventBus;
+  history: History;
   mute: Mute;
   recent: RecentSounds;
   recorder: Recorder;
+}
+
+interface OngoingSound {
+  sound: HeardSound;
+  direction: Hearing["direction"];
+  /** Whether it is a take of the sound that is being taught. */
+  take: boolean;
 }
 
 function wavOf({ clip }: Hearing): Buffer {
@@ -34,14 +43,18 @@ function wavOf({ clip }: Hearing): Buffer {
   return wav;
 }
 
-/** Runs the microphone through the listener, keeps each sound among the recent ones, and publishes its events. */
+function keyOf({ start, label }: SoundEvent | SoundEndEvent): string {
+  return JSON.stringify([start, label]);
+}
+
+/** Runs the microphone through the listener, notes each sound among the recent ones, and publishes its events. */
 export class Detector {
   readonly #parts: Parts;
   readonly #listener: Listener;
   readonly #trimHeap = heapTrimmer();
   readonly #latencies: number[] = [];
   /** The ongoing sounds that were reported, by their start and label. */
-  readonly #ongoing = new Map<string, { sound: HeardSound; direction: Hearing["direction"] }>();
+  readonly #ongoing = new Map<string, OngoingSound>();
   #microphone: MicrophoneStatus = { type: "microphone", state: "deaf", message: "starting" };
 
   constructor(parts: Parts) {
@@ -53,9 +66,14 @@ export class Detector {
     return this.#microphone;
   }
 
-  /** The sounds that are on now, each with the direction of its last half second. */
+  /** The sounds that are on now, as they were reported, each with the direction of its last half second. */
   get ongoing(): HeardSound[] {
     return [...this.#ongoing.values()].map(({ sound, direction }) => ({ ...sound, direction: direction() }));
+  }
+
+  /** The ongoing sounds that the history will count when they end, with their present labels. */
+  get counted(): HeardSound[] {
+    return [...this.#ongoing.values()].flatMap(({ sound, take }) => (take ? [] : this.#present(sound)));
   }
 
   get latencyMs(): number | undefined {
@@ -92,25 +110,34 @@ export class Detector {
   }
 
   #begin(hearing: Hearing, event: SoundEvent): void {
-    const { mute, recent, events } = this.#parts;
-    const origin = monotonicSeconds() - this.#listener.now;
-    if (mute.overlaps(origin + event.start, origin + event.end)) return;
+    const { mute, recent, recorder, history, events } = this.#parts;
+    const [start, end] = [event.start, event.end].map((second) => monotonicSeconds() - this.#listener.now + second);
+    if (mute.overlaps(start, end)) return;
     if (event.best !== null) this.#latencies.splice(0, this.#latencies.push(this.#listener.blockMs) - TIMED);
-    const unknown = event.label === null && !event.ignored && !hearing.programme;
-    const sound = recent.add(event, wavOf(hearing), unknown ? this.#embed(hearing) : undefined);
-    if (event.ongoing) this.#ongoing.set(keyOf(event), { sound, direction: hearing.direction });
+    // A take is kept out of the lists and groups, from which it could be taught a second time.
+    const take = event.label === null && recorder.active.overlaps(start, end);
+    const groupable = isUnknown(event) && !hearing.programme && !take;
+    const sound = recent.add(event, wavOf(hearing), groupable ? this.#embed(hearing) : undefined, !take);
+    if (event.ongoing) this.#ongoing.set(keyOf(event), { sound, direction: hearing.direction, take });
+    else if (!take) history.add(sound);
     events.emit("event", sound);
   }
 
   #end(hearing: Hearing, event: SoundEndEvent): void {
-    const { recent, events } = this.#parts;
-    const id = this.#ongoing.get(keyOf(event))?.sound.id;
-    if (id === undefined) return;
+    const { recent, history, events } = this.#parts;
+    const ongoing = this.#ongoing.get(keyOf(event));
+    if (!ongoing) return;
+    const { sound, take } = ongoing;
     this.#ongoing.delete(keyOf(event));
     // It was reported before all of it had been heard.
-    if (event.end - event.start < LONGEST_KEPT) recent.complete(id, event.end, wavOf(hearing));
-    if (hearing.programme) recent.dismiss(id);
+    recent.complete(sound.id, event.end, event.end - event.start < LONGEST_KEPT ? wavOf(hearing) : undefined);
+    if (hearing.programme) recent.ungroup(sound.id);
+    if (!take) history.add({ ...this.#present(sound), end: event.end });
     events.emit("event", event);
+  }
+
+  #present(sound: HeardSound): HeardSound {
+    return this.#parts.recent.get(sound.id) ?? sound;
   }
 
   #embed(hearing: Hearing): Float32Array {
@@ -119,8 +146,4 @@ export class Detector {
     release(excerpt.power, excerpt.samples);
     return embedding;
   }
-}
-
-function keyOf({ start, label }: SoundEvent | SoundEndEvent): string {
-  return JSON.stringify([start, label]);
 }

@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import type { ServiceEvent, SpectrumEvent } from "./messages.ts";
+import type { ChangedEvent, ServiceEvent, SpectrumEvent } from "./messages.ts";
 
 /** "event" carries all that clients are told. "spectrum" is apart, so that it is computed only while someone watches. */
 export class EventBus extends EventEmitter<{ event: [ServiceEvent]; spectrum: [SpectrumEvent] }> {
@@ -9,7 +9,7 @@ export class EventBus extends EventEmitter<{ event: [ServiceEvent]; spectrum: [S
   }
 
   /** Tells clients that lists or settings are worth fetching again. */
-  changed(): void {
-    this.emit("event", { type: "changed" });
+  changed(only?: ChangedEvent["only"]): void {
+    this.emit("event", { type: "changed", only });
   }
 }

@@ -1,3 +1,4 @@
+import { excerptOf, readClip } from "../audio/clip.ts";
 import { HealthWatch } from "../board/health.ts";
 import { native } from "../engine/load.ts";
 import { Encoders } from "../learning/encoders.ts";
@@ -5,13 +6,19 @@ import { Pinna } from "../pinna.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { Detector } from "./detector.ts";
 import { EventBus } from "./events.ts";
-import { reclassify } from "./heard/corrections.ts";
+import { Archive } from "./heard/archive.ts";
+import { Corrections } from "./heard/corrections.ts";
+import { History } from "./heard/history.ts";
 import { SoundMap } from "./heard/map.ts";
 import { RecentSounds } from "./heard/recent.ts";
-import type { Status } from "./messages.ts";
+import type { Status, Timeline } from "./messages.ts";
 import { Mute } from "./mute.ts";
 import { saveSensitivity } from "./sensitivity.ts";
 import { Recorder } from "./teaching/recorder.ts";
+import { TeachingSessions } from "./teaching/sessions.ts";
+
+/** How often a history that is kept is written, besides when the service stops. */
+const SAVE_MS = 30 * 60_000;
 
 /** The parts of a running service, which HTTP, MQTT and hooks share. */
 export class Robot {
@@ -19,42 +26,66 @@ export class Robot {
   readonly ear: Pinna;
   readonly name: string;
   readonly events = new EventBus();
-  /** The mute that the owner or a program has set. */
-  readonly mute = new Mute(() => this.events.changed());
+  readonly mute = new Mute(() => this.events.changed("status"));
   readonly recent = new RecentSounds();
-  readonly recorder = new Recorder(this.events);
+  readonly history = new History();
+  readonly recorder = new Recorder(this.events, this.mute.playback);
   /** Unknown sounds are grouped with it whatever the model is, and before anything is taught. */
   readonly encoder = Encoders.open().excerpt;
-  readonly map = new SoundMap(this);
+  readonly corrections: Corrections;
   readonly detector: Detector;
+  readonly map: SoundMap;
+  readonly teaching: TeachingSessions;
   /** Whether the MQTT broker is connected. Absent without one. */
   brokerConnected?: () => boolean;
+  /** The SHA-256 of the HTTPS certificate. Absent without one. */
+  fingerprint?: string;
   readonly #health = new HealthWatch();
+  readonly #keepHistory: boolean;
 
-  constructor(runtime: Runtime, name: string) {
+  constructor(runtime: Runtime, name: string, keepHistory: boolean) {
     this.runtime = runtime;
     this.ear = new Pinna(runtime);
     this.name = name;
+    this.#keepHistory = keepHistory;
+    this.corrections = new Corrections(this);
     this.detector = new Detector(this);
+    this.map = new SoundMap(this);
+    this.teaching = new TeachingSessions(this.ear, this.events);
   }
+
+  /** A recording's embedding by `encoder`. */
+  readonly embed = async (wav: Buffer): Promise<Float32Array> =>
+    this.encoder.encode(excerptOf(await readClip(wav))).embedding;
 
   /** Listens, and follows the store, until the signal aborts. */
   async run(device: string | undefined, signal: AbortSignal): Promise<void> {
-    const following = this.ear.watch(() => void reclassify(this));
+    const { ear, corrections, history, recent, embed, runtime } = this;
+    const archive = new Archive(ear.folder, { history, recent, embed, warn: runtime.warn });
+    const save = (): unknown => this.#keepHistory && archive.save(corrections.sounds);
+    if (!this.#keepHistory) await archive.clear();
+    void corrections.follow(this.#keepHistory ? await archive.load() : []);
+    const [watching, saving] = [ear.watch(() => void corrections.follow()), setInterval(save, SAVE_MS)];
     try {
       await this.detector.run(device, signal);
     } finally {
-      following.stop();
+      watching.stop();
+      clearInterval(saving);
       this.#health.stop();
       this.recorder.stop();
+      await save();
     }
   }
 
   /** Sets the sensitivity of the sounds that have none of their own. It outlasts a restart. */
   async setSensitivity(value: number): Promise<void> {
     this.ear.sensitivity = value;
-    this.events.changed();
+    this.events.changed("status");
     await saveSensitivity(this.ear);
+  }
+
+  timeline(): Timeline {
+    return { ...this.history.timeline(this.detector.counted), kept: this.#keepHistory };
   }
 
   status(): Status {
@@ -68,11 +99,13 @@ export class Robot {
       ongoing,
       sensitivity: this.ear.sensitivity,
       mutedSeconds: this.mute.seconds,
+      muteHeld: this.mute.held,
       latencyMs,
       rssMb: process.memoryUsage.rss() / 2 ** 20,
       uptimeSeconds: process.uptime(),
       learning: this.ear.learning,
       mqtt: this.brokerConnected && (this.brokerConnected() ? "connected" : "disconnected"),
+      fingerprint: this.fingerprint,
     };
   }
 }

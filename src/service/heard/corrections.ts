@@ -1,44 +1,134 @@
-// Learning from sounds that were heard, and keeping their names in step with what is taught.
 import { setImmediate } from "node:timers/promises";
 import type { Pinna } from "../../pinna.ts";
-import type { TeachReport } from "../../runtime/lessons.ts";
+import type { Answer } from "../../runtime/knowledge.ts";
 import type { EventBus } from "../events.ts";
-import type { RecentSounds } from "./recent.ts";
+import { exampleIdOf } from "../example-id.ts";
+import type { Correction } from "../messages.ts";
+import type { History } from "./history.ts";
+import { isUnknown, type RecentSounds, type Revision } from "./recent.ts";
 
 /** Of a large group, only the newest are learned from. */
 const MOST_LEARNED = 12;
+const NOTHING_TAUGHT: Answer = { label: null, best: null, confidence: 0 };
 
 interface Parts {
   ear: Pinna;
   events: EventBus;
+  history: History;
   recent: RecentSounds;
 }
 
-/** Learns heard sounds under a label, or with null to ignore them. */
-export async function learnHeard(
-  { ear, events, recent }: Parts,
-  ids: number[],
-  label: string | null,
-): Promise<TeachReport> {
-  const held = ids.filter((id) => recent.has(id));
-  const examples = (held.length > 0 ? held : ids).slice(-MOST_LEARNED).map((id) => recent.wavOf(id));
-  const report = await (label === null ? ear.ignore(examples) : ear.teach(label, examples));
-  for (const id of ids) recent.settle(id, report.taught[0].label);
-  events.changed();
-  return report;
+/** What is needed of a sound to know it again under another label. */
+export interface Labelled {
+  label: string;
+  clips: string[];
 }
 
-/** After teaching, some of the unknown sounds are known. */
-export async function reclassify({ ear, events, recent }: Parts): Promise<void> {
-  events.changed();
-  let settled = false;
-  for (const { sound } of recent.unknown()) {
-    await setImmediate();
-    if (!recent.has(sound.id)) continue;
-    const answer = await ear.classify(recent.wavOf(sound.id)).catch(() => undefined);
-    if (!answer || (answer.label === null && !answer.ignored)) continue;
-    recent.settle(sound.id, answer.label);
-    settled = true;
+/** The new label of each sound that was renamed or merged. A sound is where most of its takes are. */
+export function renamesBetween(before: Labelled[], after: Labelled[]): Map<string | null, string> {
+  const owners = new Map(after.flatMap(({ label, clips }) => clips.map((id) => [id, label])));
+  const renames = new Map<string | null, string>();
+  for (const { label, clips } of before) {
+    const now = clips.map((id) => owners.get(id));
+    const heir = [...new Set(now)].find((each) => 2 * now.filter((other) => other === each).length > now.length);
+    if (heir !== undefined && heir !== label && !now.includes(label)) renames.set(label, heir);
   }
-  if (settled) events.changed();
+  return renames;
+}
+
+/** Teaches sounds that were heard, and keeps the answers of the recent sounds and the history in step with the store. */
+export class Corrections {
+  readonly #parts: Parts;
+  #sounds: Labelled[] = [];
+  /** Counts the passes over the recent sounds, so that an older one gives way to a newer. */
+  #pass = 0;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  /** The taught sounds, as the labels of what was heard last followed them. */
+  get sounds(): Labelled[] {
+    return this.#sounds;
+  }
+
+  /** Learns heard sounds under a label, or with null to ignore them. */
+  async learn(ids: number[], label: string | null): Promise<Correction> {
+    const { ear, events, recent } = this.#parts;
+    const held = ids.filter((id) => recent.get(id));
+    const wavs = (held.length > 0 ? held : ids).slice(-MOST_LEARNED).map((id) => recent.wavOf(id));
+    const report = await (label === null ? ear.ignore(wavs) : ear.teach(label, wavs));
+    const [taught, examples] = [report.taught[0].label, [] as string[]];
+    let right = 0;
+    for (const wav of wavs) {
+      examples.push(await exampleIdOf(wav));
+      const answer = await this.#classify(wav);
+      if (answer.label === taught && !answer.paused) right++;
+    }
+    const owners = this.#owners();
+    for (const [index, id] of held.entries()) {
+      const example = examples[Math.max(0, index - held.length + examples.length)];
+      recent.markTaught(id, example);
+      await this.#revise({ id, example, wasUnknown: false }, owners);
+    }
+    events.changed();
+    return { ...report, effective: 2 * right > wavs.length && !report.overruled };
+  }
+
+  /** Follows renames since the store held `before`, and gives new answers to the sounds that were unknown or taught. */
+  async follow(before = this.#sounds): Promise<void> {
+    const { ear, events, history, recent } = this.#parts;
+    const pass = ++this.#pass;
+    this.#sounds = ear.sounds().map(({ label, clips }) => ({ label, clips }));
+    const renames = renamesBetween(before, this.#sounds);
+    recent.rename(renames);
+    history.rename(renames);
+    events.changed();
+    const owners = this.#owners();
+    let revised = false;
+    for (const sound of recent.revisable()) {
+      await setImmediate(); // listening goes on between sounds
+      if (pass !== this.#pass) return;
+      if (await this.#revise(sound, owners)) revised = true;
+    }
+    if (revised) events.changed();
+  }
+
+  /** Each example's label, which is null for an ignored one. */
+  #owners(): Map<string | undefined, string | null> {
+    const { ear } = this.#parts;
+    const sounds = [...ear.sounds(), { label: null, clips: ear.ignored() }];
+    return new Map(sounds.flatMap(({ label, clips }) => clips.map((id) => [id, label])));
+  }
+
+  #classify(wav: Buffer): Promise<Answer> {
+    return this.#parts.ear.classify(wav).catch(() => NOTHING_TAUGHT);
+  }
+
+  /** Returns whether the sound's answer has changed. */
+  async #revise(
+    { id, example, wasUnknown }: ReturnType<RecentSounds["revisable"]>[number],
+    owners: Map<string | undefined, string | null>,
+  ): Promise<boolean> {
+    const { history, recent } = this.#parts;
+    if (!recent.get(id)) return false;
+    const [answer, owner] = [await this.#classify(recent.wavOf(id)), owners.get(example)];
+    let revision: Revision | undefined;
+    if (typeof owner === "string")
+      revision = { label: owner, best: owner, confidence: answer.best === owner ? answer.confidence : 0, corrected: true };
+    // An ignored example that is still named keeps its name, since it will get that name again.
+    else if (owner === null && answer.label === null)
+      revision = { ...answer, confidence: 0, ignored: true, corrected: true };
+    else if (wasUnknown && !isUnknown(answer)) revision = answer;
+    const before = recent.get(id);
+    recent.revise(id, revision);
+    const after = recent.get(id);
+    if (!before || !after || JSON.stringify(before) === JSON.stringify(after)) return false;
+    // An ongoing sound is counted when it ends.
+    if (!before.ongoing) {
+      history.add(before, -1);
+      history.add(after);
+    }
+    return true;
+  }
 }

@@ -20,6 +20,7 @@ const STATUSES: Record<string, number> = {
   "nothing-taught": 409,
   "nothing-to-undo": 409,
   "over-limit": 413,
+  "bad-range": 416,
   busy: 429,
   microphone: 503,
   "store-locked": 503,
@@ -29,7 +30,7 @@ const STATUSES: Record<string, number> = {
 
 /** A refusal that only HTTP has. */
 export class Refusal extends Error {
-  readonly code: "unauthorised" | "forbidden" | "not-found";
+  readonly code: "unauthorised" | "forbidden" | "not-found" | "bad-range";
 
   constructor(code: Refusal["code"], message: string) {
     super(message);
@@ -55,8 +56,8 @@ export class Exchange {
     return (this.request.url ?? "").split("?")[0];
   }
 
-  query(name: string): string | undefined {
-    return new URLSearchParams(this.request.url?.slice(this.path.length)).get(name) ?? undefined;
+  get query(): Record<string, string> {
+    return Object.fromEntries(new URLSearchParams(this.request.url?.slice(this.path.length)));
   }
 
   async *body(mostBytes: number): AsyncGenerator<Buffer> {
@@ -78,6 +79,23 @@ export class Exchange {
     this.response
       .writeHead(status, { "content-type": type, "content-length": Buffer.byteLength(content) })
       .end(content);
+  }
+
+  /** Sends a WAV file, or the one range of its bytes that was asked for. Safari plays nothing without ranges. */
+  sendAudio(wav: Buffer): void {
+    const { response, request } = this;
+    const [, from, to] = /^bytes=(\d*)-(\d*)$/i.exec(request.headers.range ?? "") ?? [];
+    response.setHeader("accept-ranges", "bytes");
+    // A range that makes no sense, or several, may be answered with the whole.
+    if (!(from || to) || (from && to && Number(to) < Number(from))) {
+      this.send("audio/wav", wav);
+      return;
+    }
+    const start = from ? Number(from) : Math.max(0, wav.length - Number(to));
+    const end = from && to ? Math.min(Number(to) + 1, wav.length) : wav.length;
+    response.setHeader("content-range", `bytes ${start < end ? `${start}-${end - 1}` : "*"}/${wav.length}`);
+    if (start >= end) throw new Refusal("bad-range", `the recording has only ${wav.length} bytes`);
+    this.send("audio/wav", wav.subarray(start, end), 206);
   }
 
   sendJson(value: unknown, status = 200): void {

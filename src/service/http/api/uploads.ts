@@ -1,0 +1,46 @@
+// Uploads are read to their end before anything is taught, so that a slow one never holds the store's lock.
+import { pipeline } from "node:stream/promises";
+import type { AudioInput, Samples } from "../../../audio/input.ts";
+import { RATE } from "../../../engine/spectrum.ts";
+import { messageOf, PinnaError } from "../../../errors.ts";
+import { LIMITS } from "../../../limits.ts";
+import { requireFewTakes } from "../../teaching/upload.ts";
+import type { Exchange } from "../exchange.ts";
+import type { Binary } from "./endpoint.ts";
+
+export const AUDIO_FILES: Binary = { mediaType: "audio/*", orMediaType: "application/x-tar" };
+
+/** The body as one file, or each file in it if it is a tar archive. */
+async function* filesOf(exchange: Exchange): AsyncGenerator<AudioInput> {
+  const body = exchange.body(LIMITS.uploadBytes);
+  if (exchange.request.headers["content-type"] !== AUDIO_FILES.orMediaType) return yield body;
+  const archive = (await import("tar-stream")).extract();
+  pipeline(body, archive).catch(() => {}); // the loop below meets the error
+  try {
+    for await (const entry of archive) {
+      // A reader may stop before the end of a file, which must not end the archive.
+      const chunks = entry[Symbol.asyncIterator]();
+      if (entry.header.type === "file") yield { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
+      while (!(await chunks.next()).done);
+    }
+  } catch (error) {
+    throw error instanceof PinnaError
+      ? error
+      : new PinnaError("invalid-argument", `the body is not a whole tar archive: ${messageOf(error)}`);
+  }
+}
+
+/** `read` gives the examples in one file. */
+export async function examplesIn(
+  exchange: Exchange,
+  read: (file: AudioInput) => AsyncIterable<Float32Array> | Promise<Float32Array[]>,
+): Promise<Samples[]> {
+  const examples: Samples[] = [];
+  for await (const file of filesOf(exchange)) {
+    for await (const samples of await read(file)) {
+      examples.push({ samples, rate: RATE });
+      requireFewTakes(examples.map((example) => example.samples.length / RATE));
+    }
+  }
+  return examples;
+}

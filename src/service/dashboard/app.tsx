@@ -1,103 +1,136 @@
 import { type JSX, render } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { hasToken, setToken } from "./api.ts";
-import { Card } from "./controls.tsx";
-import { Recent, Unknown } from "./heard.tsx";
-import { Live } from "./live.tsx";
-import { Health, SoundMap } from "./overview.tsx";
-import { type Act, type Robot, useRobot } from "./robot.ts";
-import { Taught, Teach } from "./taught.tsx";
-import { Trash } from "./trash.tsx";
+import { setToken } from "./api.ts";
+import { connection, keepConnected, type RobotState, robot } from "./connection.ts";
+import { Icon } from "./controls.tsx";
+import { takesText } from "./format.ts";
+import { Heard } from "./listen/heard.tsx";
+import { Live } from "./listen/live.tsx";
+import { Timeline } from "./listen/timeline.tsx";
+import { type Screen, screen, TABS } from "./navigation.ts";
+import { Sheet, ToastBar } from "./overlays.tsx";
+import { Backup, Health, Settings } from "./settings.tsx";
+import { SoundMap } from "./sounds/map.tsx";
+import { Taught } from "./sounds/taught.tsx";
+import { Trash } from "./sounds/trash.tsx";
+import { useStore } from "./store.ts";
+import { cancelled } from "./teach/actions.ts";
+import { TeachScreen } from "./teach/screen.tsx";
+import { Unlock } from "./unlock.tsx";
 
-const NOTICE_MS = 8000;
+type Connection = ReturnType<typeof connection.get>;
 
-function Unlock(): JSX.Element {
-  const submit = (event: SubmitEvent): void => {
-    event.preventDefault();
-    setToken(new FormData(event.currentTarget as HTMLFormElement).get("token") as string);
-    location.reload();
-  };
+const MICROPHONE_FAULTS: Record<string, string> = {
+  deaf: "Not hearing: the microphone is missing or has stopped. Check that it is plugged in. The robot keeps trying.",
+  silent: "Not hearing: the microphone gives only silence. Check its wiring, and that it is not switched off.",
+};
+
+function faultOf(link: Connection, state?: RobotState): string | undefined {
+  if (link === "lost") return "The robot does not answer. Trying again…";
+  return link === "open" ? MICROPHONE_FAULTS[state?.status.microphone.state ?? ""] : undefined;
+}
+
+function conditionOf(link: Connection, state?: RobotState): string {
+  if (link !== "open" || !state) return { lost: "no answer", locked: "locked" }[link as string] ?? "connecting";
+  if (faultOf(link, state)) return "not hearing";
+  return state.status.muteHeld || state.status.mutedSeconds > 0 ? "muted" : "listening";
+}
+
+function Banners({ state: { status, teaching: draft } }: { state: RobotState }): JSX.Element {
   return (
-    <Card title="This robot needs its token">
-      {hasToken() && <p class="fault">That token is not the right one.</p>}
-      <form class="row" onSubmit={submit}>
-        <input name="token" type="password" aria-label="Token" required />
-        <button type="submit" class="primary">
-          Unlock
-        </button>
-      </form>
-      <p class="hint">On a Pinna card, it is in pinna-status.txt on the boot partition.</p>
-    </Card>
+    <>
+      {status.learning && (
+        <p class="floating">
+          Learning the taught sounds: {status.learning.done} of {status.learning.total}
+        </p>
+      )}
+      {draft && draft.state !== "taught" && draft.takes.length > 0 && (
+        <p class="banner row wrap">
+          <span class="grow">
+            Nothing was taught yet. {takesText(draft.takes.length)} of {draft.label === null ? "noise" : `“${draft.label}”`} can still be used.
+          </span>
+          <a class="button" href="#teach">
+            Continue
+          </a>
+        </p>
+      )}
+    </>
   );
 }
 
-function faultOf({ connection, status }: Robot): string | undefined {
-  if (connection === "lost") return "The robot does not answer. Trying again…";
-  return status && status.microphone.state !== "listening" ? `Not hearing: ${status.microphone.message}` : undefined;
+/** A phone shows one tab's cards at a time, and a wide window all of them. */
+function Home({ state, tab }: { state: RobotState; tab: Screen }): JSX.Element {
+  const { sounds } = state.sounds;
+  const teach = (
+    <a class="button primary teach" href="#teach">
+      <Icon name="plus" /> Teach a sound
+    </a>
+  );
+  return (
+    <>
+      <Banners state={state} />
+      <main class={`home on-${tab}`}>
+        <div class="listen wide">
+          <Live state={state} />
+          {teach}
+        </div>
+        <div class="listen">
+          <Heard recent={state.recent} groups={state.unknown} sounds={sounds} />
+        </div>
+        <div>
+          <div class="sounds">
+            {teach}
+            <Taught list={state.sounds} general={state.status.sensitivity} />
+          </div>
+          <div class="listen">
+            <Timeline timeline={state.history} sounds={sounds} />
+          </div>
+          <div class="sounds">
+            <Trash trash={state.trash} />
+          </div>
+        </div>
+        <div>
+          <div class="sounds">
+            <SoundMap state={state} />
+          </div>
+          <div class="robot">
+            <Settings status={state.status} />
+            <Backup name={state.status.name} />
+            <Health status={state.status} />
+          </div>
+        </div>
+      </main>
+      <nav>
+        {Object.entries(TABS).map(([name, title]) => (
+          <a key={name} href={`#${name}`} aria-current={name === tab ? "page" : undefined}>
+            <Icon name={name as keyof typeof TABS} />
+            {title}
+          </a>
+        ))}
+      </nav>
+    </>
+  );
 }
 
-function App(): JSX.Element {
-  const robot = useRobot();
-  const [notice, setNotice] = useState<{ text: string; failed?: boolean }>();
-  useEffect(() => {
-    const timer = setTimeout(() => setNotice(undefined), NOTICE_MS);
-    return () => clearTimeout(timer);
-  }, [notice]);
-  const act: Act = (work) =>
-    work().then(
-      (text) => setNotice(typeof text === "string" ? { text } : undefined),
-      (error: Error) => setNotice({ text: error.message, failed: true }),
-    );
-  const { connection, status, sounds } = robot;
-  const [fault, labels] = [faultOf(robot), sounds.map(({ label }) => label)];
+function Page(): JSX.Element {
+  const [link, known, shown, dropped] = [useStore(connection), useStore(robot), useStore(screen), useStore(cancelled)];
+  // A draft that was cancelled is gone for the owner, even if the robot has not heard of that yet.
+  const state = known && known.teaching?.id === dropped?.id ? { ...known, teaching: null } : known;
+  const [fault, condition] = [faultOf(link, state), conditionOf(link, state)];
+  if (state && shown === "teach" && link !== "locked") return <TeachScreen state={state} fault={fault} />;
   return (
     <>
       <header class="row">
         <h1 class="grow">
-          Pinna <span>{status?.name}</span>
+          Pinna <span>{state?.status.name}</span>
         </h1>
-        {connection !== "locked" && (
-          <span class={`state ${fault ? "bad" : ""}`}>
-            {fault ? "not hearing" : !status ? "connecting" : status.mutedSeconds > 0 ? "muted" : "listening"}
-          </span>
-        )}
+        <span class={`state ${fault ? "bad" : condition}`}>{condition}</span>
       </header>
       {fault && (
-        <p class="banner" role="alert">
+        <p class="banner bad" role="alert">
           {fault}
         </p>
       )}
-      {status?.learning && (
-        <p class="banner learning">
-          Learning the taught sounds: {status.learning.stage}, {status.learning.done} of {status.learning.total}
-        </p>
-      )}
-      {connection === "locked" ? (
-        <Unlock />
-      ) : (
-        <main>
-          <Live recent={robot.recent} />
-          <div>
-            <Recent recent={robot.recent} labels={labels} act={act} />
-            <Unknown groups={robot.groups} act={act} />
-          </div>
-          <div>
-            <Teach act={act} />
-            <Taught sounds={sounds} ignored={robot.ignored} act={act} />
-            <Trash trash={robot.trash} act={act} />
-          </div>
-          <div>
-            <SoundMap points={robot.map} />
-            {status && <Health status={status} act={act} />}
-          </div>
-        </main>
-      )}
-      <datalist id="labels">
-        {labels.map((label) => (
-          <option key={label} value={label} />
-        ))}
-      </datalist>
-      <output class={notice?.failed ? "failed" : ""}>{notice?.text}</output>
+      {link === "locked" ? <Unlock /> : state && <Home state={state} tab={shown} />}
     </>
   );
 }
@@ -107,4 +140,12 @@ if (location.hash.startsWith("#token=")) {
   setToken(new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token") as string);
   history.replaceState(null, "", location.pathname);
 }
-render(<App />, document.body);
+keepConnected();
+render(
+  <>
+    <Page />
+    <Sheet />
+    <ToastBar />
+  </>,
+  document.body,
+);

@@ -26,8 +26,7 @@ export type Feed = AsyncIterable<Float32Array | "clipped" | "spliced">;
  * "clipped" is not used. "silent" comes after some seconds without a take, and "timeout" after a minute.
  */
 export type TakeEvent =
-  | { type: "take"; samples: Float32Array }
-  | { type: "ready" | "onset" | "faint" | "clipped" | "silent" | "timeout" };
+  { type: "take"; samples: Float32Array } | { type: "ready" | "onset" | "faint" | "clipped" | "silent" | "timeout" };
 
 const SETTLING_SECONDS = 0.5;
 /** Clipping and splices are noted before their block, which is no longer than this. */

@@ -1,6 +1,7 @@
 import type { MicrophoneStatus } from "../audio/microphone.ts";
 import { quantile } from "../engine/arrays.ts";
-import { native, release } from "../engine/load.ts";
+import { encodeWav } from "../engine/codecs.ts";
+import { release } from "../engine/load.ts";
 import type { Encoders } from "../learning/encoders.ts";
 import { type Hearing, Listener, type SoundEndEvent, type SoundEvent } from "../runtime/listener.ts";
 import { hearLive } from "../runtime/live.ts";
@@ -38,7 +39,7 @@ interface OngoingSound {
 
 function wavOf({ clip }: Hearing): Buffer {
   const samples = clip();
-  const wav = native().encodeWav(samples);
+  const wav = encodeWav(samples);
   release(samples);
   return wav;
 }

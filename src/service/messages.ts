@@ -97,7 +97,10 @@ export const Status = v.object({
   rssMb: v.number(),
   uptimeSeconds: v.number(),
   learning: v.optional(
-    about(v.object({ stage: v.string(), done: v.number(), total: v.number() }), "Present while a model is being learned"),
+    about(
+      v.object({ stage: v.string(), done: v.number(), total: v.number() }),
+      "Present while a model is being learned",
+    ),
   ),
   mqtt: v.optional(v.picklist(["connected", "disconnected"])),
   fingerprint: v.optional(string("The SHA-256 of the HTTPS certificate")),
@@ -116,7 +119,9 @@ export const Timeline = v.object({
     v.object({
       label: label("the unknown sounds"),
       heard: about(
-        v.array(v.object({ slot: v.number(), count: number("Sounds that began"), seconds: number("How long it was on") })),
+        v.array(
+          v.object({ slot: v.number(), count: number("Sounds that began"), seconds: number("How long it was on") }),
+        ),
         "The slots in which it was heard, oldest first",
       ),
     }),

@@ -1,6 +1,6 @@
 import { excerptOf, readClip } from "../audio/clip.ts";
 import { HealthWatch } from "../board/health.ts";
-import { native } from "../engine/load.ts";
+import { simd } from "../engine/system.ts";
 import { Encoders } from "../learning/encoders.ts";
 import { Pinna } from "../pinna.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -93,7 +93,7 @@ export class Robot {
     return {
       name: this.name,
       board: this.ear.board.name,
-      simd: native().simd(),
+      simd: simd(),
       ...this.#health.read(),
       microphone: { state: microphone.state, message: microphone.message },
       ongoing,

@@ -59,6 +59,7 @@ async function serveNetwork(
   const certificate = servesHttps(settings)
     ? await (await import("./http/certificate.ts")).certificateFor(settings, robot.ear.folder, log.warn)
     : undefined;
+  robot.fingerprint = certificate?.fingerprint;
   const server = await serveHttp({ host, port }, openRoutes(robot), api, settings, certificate).catch((error) => {
     const causes: Record<string, string> = {
       EADDRINUSE: `port ${port} is taken; choose another with --port`,
@@ -113,7 +114,7 @@ async function startLearning(ear: Pinna, log: Log, signal: AbortSignal): Promise
 export async function serve(settings: Settings, log: Log, signal: AbortSignal): Promise<void> {
   const { store, board, threads, model, sensitivity } = settings;
   const runtime = await Runtime.open({ store, board, threads, model, sensitivity, onWarning: log.warn });
-  const robot = new Robot(runtime, settings.name);
+  const robot = new Robot(runtime, settings.name, settings["keep-history"]);
   const { ear } = robot;
   if (sensitivity === undefined) restoreSensitivity(ear);
   const hooks = new Hooks(settings.on, settings["hook-timeout"], log.warn);

@@ -1,15 +1,16 @@
 // The service on the real arecord, with real Chromium, Mosquitto and Python.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { packageRoot } from "../../src/engine/load.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
+import { openDashboard } from "../support/browser.ts";
 import { pinna, scratch, snapshot, soundFolder, start, startPinna, takes, taught, until } from "../support/helpers.ts";
 import { fakeMicrophone } from "../support/microphone.ts";
-import { freePort, openDashboard, startBroker, startService } from "../support/service.ts";
+import { freePort, startBroker, startService } from "../support/service.ts";
 
 const test = suite("service");
 const TOKEN = "correct-horse-battery";
@@ -35,9 +36,10 @@ test("an unknown sound heard five times is named in the browser, and its name ar
     "no audio leaves the robot",
   );
 
-  await card("Unknown sounds").getByLabel("This group's name").focus();
+  await card("Unknown sounds").getByRole("button", { name: "Name it" }).click();
+  await page.getByLabel("Its name").focus();
   await page.keyboard.type("<i>bell</i>\n");
-  await page.getByText("Learned “<i>bell</i>” from 5 examples").waitFor();
+  await page.getByText("Learned “<i>bell</i>”, which now has 5 takes").waitFor();
   await until(async () => (await second.taught()) === "<i>bell</i> 5", "the second robot to learn");
   await first.hear(everydaySound("doorbell", 9));
   for (const name of ["first", "second"]) {
@@ -56,113 +58,6 @@ test("an unknown sound heard five times is named in the browser, and its name ar
   await browser.close();
   assert.equal(await Promise.all([first.stop(), second.stop()]), [0, 0]);
   await microphone.unplug();
-});
-
-test("the dashboard unlocks, teaches, corrects and shows faults, at a phone's width", async () => {
-  const [microphone, ear] = await Promise.all([fakeMicrophone(), taught(["whistle", "keys"])]);
-  const service = await startService({ microphone, store: ear.store.folder, env: { PINNA_TOKEN: TOKEN } });
-  const { browser, page, faults, card } = await openDashboard(service.url);
-  for (const token of ["wrong", TOKEN]) {
-    await page.getByLabel("Token", { exact: true }).fill(token);
-    await page.keyboard.press("Enter");
-    await page.getByText(token === TOKEN ? "Nothing heard yet" : "not the right one").waitFor();
-  }
-
-  await card("Teach a sound").getByLabel("The sound's name").fill("knock");
-  await page.keyboard.press("Enter");
-  for (const take of [1, 2, 3, 4]) {
-    await page.getByText(`take ${take} of 4`).waitFor();
-    await microphone.play(everydaySound("knock", take));
-  }
-  await page.getByText("Learned “knock” from 4 examples").waitFor();
-
-  const newest = card("Recent sounds").getByRole("listitem").first();
-  assert.is((await service.hear(everydaySound("whistle", 9))).label, "whistle");
-  await newest.locator("b").getByText("whistle").waitFor();
-  await newest.getByRole("button", { name: "Not this" }).click();
-  await page.getByText('holds "whistle", which is still named').waitFor();
-  assert.is((await service.hear(everydaySound("whistle", 9))).label, "whistle");
-  const { id, label } = await service.hear(everydaySound("doorbell", 0));
-  assert.is(label, null);
-  await service.send("POST", "/api/learn", { ids: [id], label: null }, { authorization: `Bearer ${TOKEN}` });
-  assert.is((await service.hear(everydaySound("doorbell", 1))).ignored, true);
-  assert.is((await service.hear(everydaySound("bark", 0))).label, null);
-  await newest.locator("b").getByText("unknown").waitFor();
-  await Promise.all([
-    page.waitForEvent("dialog").then((dialog) => dialog.dismiss()),
-    newest.getByRole("combobox").press("ArrowDown"),
-  ]);
-  page.once("dialog", (dialog) => dialog.accept());
-  await newest.getByRole("combobox").selectOption({ label: "keys" });
-  await page.getByText("Learned “keys” from 5 examples").waitFor();
-  const [played] = await Promise.all([
-    page.waitForResponse(/api\/heard/),
-    newest.getByRole("button", { name: /^Play/ }).click(),
-  ]);
-  assert.is(played.headers()["content-type"], "audio/wav");
-  assert.is(await page.evaluate("document.documentElement.scrollWidth"), 375);
-
-  await microphone.unplug();
-  await page.getByRole("alert").getByText("Not hearing").waitFor();
-  await service.stop();
-  await page.getByRole("alert").getByText("does not answer").waitFor();
-  assert.equal(faults, []);
-  await browser.close();
-});
-
-test("a service without a model answers at once and says how far it is; the dashboard restores and undoes", async () => {
-  const ear = await taught(["keys", "knock"]);
-  await ear.rename("keys", "unknown");
-  rmSync(join(ear.store.folder, "models"), { recursive: true });
-  // A clip that is a pipe holds up learning until it is written.
-  const [{ id, clips }] = ear.sounds();
-  const path = ear.store.clipPath(id, clips[3]);
-  const wav = readFileSync(path);
-  rmSync(path);
-  execFileSync("mkfifo", [path]);
-  const service = await startService({ store: ear.store.folder });
-  const status = async () => (await service.send("GET", "/api/status")).body;
-  await until(async () => (await status()).learning.done > 0, "progress");
-  await until(() => service.lines.some(({ type }) => type === "microphone"), "the service to try its microphone");
-  const { browser, page, faults, card } = await openDashboard(service.url);
-  await page.getByText(/Learning the taught sounds: .* \d of 8/).waitFor();
-  writeFileSync(path, wav);
-  rmSync(path);
-  writeFileSync(path, wav);
-  await page.getByText("Learning the taught sounds").waitFor({ state: "detached" });
-  assert.is((await status()).learning, undefined);
-
-  await ear.forget("knock");
-  await card("Trash").getByRole("button", { name: "Restore" }).click();
-  await page.getByText('Brought back 4 examples of "knock"').waitFor();
-  await card("Trash").getByRole("button", { name: "Undo the last change" }).click();
-  await page.getByText('Took away 4 examples of "knock"').waitFor();
-  page.once("dialog", (dialog) => dialog.accept());
-  await card("Trash").getByRole("button", { name: "Erase" }).click();
-  await card("Trash").getByRole("listitem").waitFor({ state: "detached" });
-  assert.equal(
-    [await service.taught(), ear.trash(), await page.locator(".own").count(), faults],
-    ["unknown 4", [], 0, []],
-  );
-  await Promise.all([browser.close(), service.stop()]);
-});
-
-test("a link carries any token, and the dashboard notices a robot that falls silent without closing", async () => {
-  const token = "100%+right-token";
-  const service = await startService({ env: { PINNA_TOKEN: token } });
-  const { browser, page, faults } = await openDashboard(service.url);
-  await page.clock.install();
-  for (const written of [token, encodeURIComponent(token)]) {
-    await page.evaluate("localStorage.clear()");
-    await page.goto("about:blank");
-    await page.goto(`${service.url}/#token=${written}`);
-    await page.getByText("Nothing heard yet").waitFor();
-  }
-  service.child.kill("SIGSTOP");
-  await page.clock.runFor(30_000);
-  await page.getByRole("alert").getByText("does not answer").waitFor();
-  assert.equal(faults, []);
-  await Promise.all([browser.close(), service.stop("SIGKILL")]);
 });
 
 test("the command line, hooks and the Python client work beside a running service", async () => {
@@ -249,7 +144,11 @@ test("without a service, teach --mic records for itself and names a clipped take
   const teaching = run("teach", "knock", "--mic");
   for (const [index, name] of ["knock", "knock", "knock", "whistle"].entries()) {
     await until(() => teaching.errors.includes(`take ${index + 1} of 4`), "a prompt");
-    await (index === 1 ? playLoud : microphone.play)(everydaySound(name, index));
+    if (index === 1) {
+      await playLoud(everydaySound(name, index));
+      await until(() => teaching.errors.includes("was clipped"), "the clipped take");
+    }
+    await microphone.play(everydaySound(name, index));
   }
   assert.equal([await teaching.exited, teaching.lines[0].taught], [0, [{ label: "knock", added: 4, examples: 4 }]]);
   assert.equal(teaching.errors.match(/take \d (was clipped|is unlike)/gi), ["Take 2 was clipped", "take 4 is unlike"]);

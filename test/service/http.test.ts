@@ -154,9 +154,9 @@ test("heard audio is capped in bytes, and unknown sounds outlast named ones", ()
   const add = (embedding) => memory.add({ type: "sound" }, Buffer.alloc(64000), embedding).id;
   const unknown = add(Float32Array.of(1, 0));
   const named = Array.from({ length: 500 }, () => add());
-  assert.equal([memory.has(unknown), named.filter((id) => memory.has(id)).length], [true, 30]);
+  assert.equal([Boolean(memory.get(unknown)), named.filter((id) => memory.get(id)).length], [true, 30]);
   for (let i = 0; i < 1000; i++) add(Float32Array.of(1, 0));
-  assert.ok(!memory.has(unknown) && memory.unknown().length * 64000 <= 8 << 20);
+  assert.ok(!memory.get(unknown) && memory.unknown().length * 64000 <= 8 << 20);
   fc.assert(
     fc.property(fc.nat(200_000), (length) => {
       const wav = randomBytes(length);

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
@@ -7,7 +6,6 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import mqtt from "mqtt";
-import { chromium } from "playwright-core";
 import { listed, scratch, start, startPinna, until } from "./helpers.ts";
 
 export async function freePort() {
@@ -95,20 +93,4 @@ export async function startBroker(settings = "allow_anonymous true") {
   };
   await broker.start();
   return broker;
-}
-
-/** The dashboard in Debian's Chromium, at a phone's size. `faults` gathers script errors and requests to elsewhere. */
-export async function openDashboard(url) {
-  const browser = await chromium.launch({
-    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  });
-  const page = await browser.newPage({ viewport: { width: 375, height: 740 } });
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on(
-    "request",
-    (sent) => !sent.url().includes(new URL(url).host) && !sent.url().startsWith("data:") && faults.push(sent.url()),
-  );
-  await page.goto(url);
-  return { browser, page, faults, card: (name) => page.getByRole("region", { name }) };
 }

@@ -46,7 +46,8 @@ function Banners({ state: { status, teaching: draft } }: { state: RobotState }):
       {draft && draft.state !== "taught" && draft.takes.length > 0 && (
         <p class="banner row wrap">
           <span class="grow">
-            Nothing was taught yet. {takesText(draft.takes.length)} of {draft.label === null ? "noise" : `“${draft.label}”`} can still be used.
+            Nothing was taught yet. {takesText(draft.takes.length)} of{" "}
+            {draft.label === null ? "noise" : `“${draft.label}”`} can still be used.
           </span>
           <a class="button" href="#teach">
             Continue

@@ -63,7 +63,15 @@ export function Button({ onClick, kind, name, children }: ButtonProps): JSX.Elem
 }
 
 /** `children` is a picture of the recording, if there is one. */
-export function Play({ path, name, children }: { path: string; name: string; children?: ComponentChildren }): JSX.Element {
+export function Play({
+  path,
+  name,
+  children,
+}: {
+  path: string;
+  name: string;
+  children?: ComponentChildren;
+}): JSX.Element {
   const active = useStore(playing) === path;
   return (
     <button
@@ -99,7 +107,15 @@ export function FileButton({ accept, multiple, onFiles, children }: FileButtonPr
   );
 }
 
-export function NameField({ title, value, onInput }: { title: string; value: string; onInput(text: string): void }): JSX.Element {
+export function NameField({
+  title,
+  value,
+  onInput,
+}: {
+  title: string;
+  value: string;
+  onInput(text: string): void;
+}): JSX.Element {
   return (
     <label class="field">
       {title}
@@ -143,7 +159,9 @@ export function Slider({ title, value, onChange }: SettingProps<number>): JSX.El
         max="0.95"
         step="0.05"
         value={shown}
-        onInput={({ currentTarget }) => setPending(currentTarget.valueAsNumber === value ? undefined : currentTarget.valueAsNumber)}
+        onInput={({ currentTarget }) =>
+          setPending(currentTarget.valueAsNumber === value ? undefined : currentTarget.valueAsNumber)
+        }
         onChange={({ currentTarget }) => commit(currentTarget.valueAsNumber)}
       />
     </label>

@@ -17,7 +17,10 @@ function setSensitivity(value: number, before?: number): Promise<void> {
   return act(async () => {
     await call("PUT", "sensitivity", { value });
     await refresh(["status"]);
-    return { text: `Sensitivity is ${percent(value)}.`, undo: before === undefined ? undefined : () => setSensitivity(before) };
+    return {
+      text: `Sensitivity is ${percent(value)}.`,
+      undo: before === undefined ? undefined : () => setSensitivity(before),
+    };
   });
 }
 

@@ -25,7 +25,7 @@ export function Unlock(): JSX.Element {
           <label class="field">
             Token
             <input
-              type={visible ? "text" : "password"}
+              {...(visible ? { type: "text" } : { type: "password" })}
               value={typed}
               required
               autocomplete="current-password"

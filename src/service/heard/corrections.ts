@@ -115,7 +115,12 @@ export class Corrections {
     const [answer, owner] = [await this.#classify(recent.wavOf(id)), owners.get(example)];
     let revision: Revision | undefined;
     if (typeof owner === "string")
-      revision = { label: owner, best: owner, confidence: answer.best === owner ? answer.confidence : 0, corrected: true };
+      revision = {
+        label: owner,
+        best: owner,
+        confidence: answer.best === owner ? answer.confidence : 0,
+        corrected: true,
+      };
     // An ignored example that is still named keeps its name, since it will get that name again.
     else if (owner === null && answer.label === null)
       revision = { ...answer, confidence: 0, ignored: true, corrected: true };

@@ -45,7 +45,12 @@ export class RecentSounds {
     const heard = { ...event, id: this.#nextId++ };
     const point = embedding && Buffer.from(embedding.buffer, embedding.byteOffset, embedding.byteLength);
     this.#makeRoom(wav, ...(point ? [point] : []));
-    this.#entries.set(heard.id, { heard, wav: this.#pages.write(wav), embedding: point && this.#pages.write(point), listed });
+    this.#entries.set(heard.id, {
+      heard,
+      wav: this.#pages.write(wav),
+      embedding: point && this.#pages.write(point),
+      listed,
+    });
     if (embedding) this.#groups = undefined;
     return heard;
   }

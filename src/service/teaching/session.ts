@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isSilent } from "../../audio/clip.ts";
 import type { AudioInput } from "../../audio/input.ts";
-import { native } from "../../engine/load.ts";
+import { encodeWav } from "../../engine/codecs.ts";
 import { RATE } from "../../engine/spectrum.ts";
 import { PinnaError } from "../../errors.ts";
 import type { Pinna } from "../../pinna.ts";
@@ -11,7 +11,6 @@ import type { Draft, DraftTake } from "../messages.ts";
 import { thumbnailOf } from "../spectrum.ts";
 import type { Recorder } from "./recorder.ts";
 import { noiseInFile, requireFewTakes, takesInFile } from "./upload.ts";
-
 
 type Take = DraftTake & { wav: Buffer };
 
@@ -57,7 +56,11 @@ export class TeachingSession {
     this.#takes.splice(this.#takes.indexOf(this.#take(id)), 1);
     const { recording } = this.#progress;
     if (recording && this.#label !== null)
-      this.#progress.recording = { ...recording, done: this.#takes.length, replace: recording.replace === id ? undefined : recording.replace };
+      this.#progress.recording = {
+        ...recording,
+        done: this.#takes.length,
+        replace: recording.replace === id ? undefined : recording.replace,
+      };
     this.#onChange();
   }
 
@@ -82,7 +85,9 @@ export class TeachingSession {
       if (this.#label !== null && options.replace === undefined && this.#takes.length >= options.takes) return;
       const feed = recorder.open(stopped);
       try {
-        const fault = await (this.#label === null ? this.#recordNoise(feed, options) : this.#recordTakes(feed, options));
+        const fault = await (this.#label === null
+          ? this.#recordNoise(feed, options)
+          : this.#recordTakes(feed, options));
         this.#show({ state: "idle", fault });
       } catch (error) {
         if (!stopped.aborted) throw error;
@@ -175,7 +180,7 @@ export class TeachingSession {
   }
 
   #takeOf(samples: Float32Array): Take {
-    const wav = native().encodeWav(samples);
+    const wav = encodeWav(samples);
     return { id: this.#nextId++, seconds: samples.length / RATE, spectrogram: thumbnailOf(samples), wav };
   }
 

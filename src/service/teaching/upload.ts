@@ -14,7 +14,11 @@ export const MOST_TAKES = 50;
 /** Refuses more takes, given by their `seconds`, than are held in memory for one teaching. */
 export function requireFewTakes(seconds: number[]): void {
   requireAtMost(seconds.length, MOST_TAKES, "takes at a time");
-  requireAtMost(Math.floor(seconds.reduce((sum, each) => sum + each, 0)), LIMITS.noiseSeconds, "seconds of audio at a time");
+  requireAtMost(
+    Math.floor(seconds.reduce((sum, each) => sum + each, 0)),
+    LIMITS.noiseSeconds,
+    "seconds of audio at a time",
+  );
 }
 
 /** The file as one take, or cut into its takes if it holds a series or is too long to be one. */

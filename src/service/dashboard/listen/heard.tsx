@@ -159,7 +159,13 @@ export function Heard({ recent, groups, sounds }: Lists & { sounds: Sound[] }): 
   };
   const rows = held?.recent.map((sound) => recent.find(({ id }) => id === sound.id) ?? sound);
   return (
-    <div onTouchStart={hold} onTouchEnd={release} onTouchCancel={release} onPointerMove={hover} onPointerLeave={(event) => event.pointerType === "mouse" && release()}>
+    <div
+      onTouchStart={hold}
+      onTouchEnd={release}
+      onTouchCancel={release}
+      onPointerMove={hover}
+      onPointerLeave={(event) => event.pointerType === "mouse" && release()}
+    >
       <Recent recent={rows ?? recent} sounds={sounds} />
       <Unknown groups={held?.groups ?? groups} sounds={sounds} />
     </div>

@@ -78,7 +78,12 @@ function bearingText(degrees: number): string {
 /** The robot from above, with its front (+x) at the top. `directions` are degrees anticlockwise from there. */
 function Compass({ directions }: { directions: number[] }): JSX.Element {
   return (
-    <svg class="compass" viewBox="-26 -26 52 52" role="img" aria-label={`Direction: ${directions.map(bearingText).join("; ")}`}>
+    <svg
+      class="compass"
+      viewBox="-26 -26 52 52"
+      role="img"
+      aria-label={`Direction: ${directions.map(bearingText).join("; ")}`}
+    >
       <circle r="22" />
       <path class="front" d="M0 -26 4 -20H-4z" />
       <path class="ticks" d="M0 22v-4M22 0h-4M-22 0h4" />
@@ -113,7 +118,9 @@ function Now({ state: { status, recent } }: { state: RobotState }): JSX.Element 
           ))}
         </p>
       </div>
-      {(directions.length > 0 || recent.some(({ direction }) => direction !== undefined)) && <Compass directions={directions} />}
+      {(directions.length > 0 || recent.some(({ direction }) => direction !== undefined)) && (
+        <Compass directions={directions} />
+      )}
     </section>
   );
 }

@@ -25,10 +25,16 @@ export function Timeline({ timeline, sounds }: { timeline: Day; sounds: Sound[] 
                   <Name label={label} otherwise="unknown" />
                 </span>
                 <small>
-                  {total <= 1 ? "once" : `${total} times`}, last {last === slots - 1 ? "just now" : `around ${timeOf(last)}`}
+                  {total <= 1 ? "once" : `${total} times`}, last{" "}
+                  {last === slots - 1 ? "just now" : `around ${timeOf(last)}`}
                 </small>
               </div>
-              <svg viewBox={`0 0 ${slots} ${HEIGHT}`} preserveAspectRatio="none" fill={colourOf(sounds, label)} aria-hidden="true">
+              <svg
+                viewBox={`0 0 ${slots} ${HEIGHT}`}
+                preserveAspectRatio="none"
+                fill={colourOf(sounds, label)}
+                aria-hidden="true"
+              >
                 {heard.map(({ slot, seconds }) => {
                   const height = HEIGHT * (0.4 + 0.6 * Math.sqrt(seconds / most));
                   return <rect key={slot} x={slot - 0.3} y={HEIGHT - height} width="1.3" height={height} />;

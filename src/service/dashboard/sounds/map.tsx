@@ -74,7 +74,12 @@ export function SoundMap({ state: { sounds: list, recent, unknown } }: { state: 
   return (
     <div ref={frame}>
       <Card title="Sound map" empty={dots.length === 0 && "Sounds that are alike will lie close together here."}>
-        <svg class="map" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="Taught and unknown sounds, placed by likeness">
+        <svg
+          class="map"
+          viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+          role="img"
+          aria-label="Taught and unknown sounds, placed by likeness"
+        >
           {dots.map(({ label, x, y }, index) => {
             const colour = colourOf(list.sounds, label);
             return <circle key={index} cx={x} cy={y} r="4" stroke={colour} fill={label === null ? "none" : colour} />;

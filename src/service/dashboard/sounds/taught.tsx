@@ -18,7 +18,17 @@ export function forgetTake(id: string, name: string): Promise<void> {
   return change(`Moved ${name} to the trash.`, "DELETE", withQuery("example", { id }));
 }
 
-function Takes({ noun, of, takes, odd = [] }: { noun: string; of: string; takes: Sound["takes"]; odd?: string[] }): JSX.Element {
+function Takes({
+  noun,
+  of,
+  takes,
+  odd = [],
+}: {
+  noun: string;
+  of: string;
+  takes: Sound["takes"];
+  odd?: string[];
+}): JSX.Element {
   return (
     <ul>
       {takes.map(({ id, taught, seconds }, index) => {
@@ -62,7 +72,8 @@ function Rename({ sound, others }: { sound: Sound; others: Sound[] }): JSX.Eleme
       {taken ? (
         <>
           <p class="note" role="status">
-            “{taken.label}” is already taught. Merging makes the two one sound, with {takesText(sound.clips.length + taken.clips.length)}.
+            “{taken.label}” is already taught. Merging makes the two one sound, with{" "}
+            {takesText(sound.clips.length + taken.clips.length)}.
           </p>
           <Button kind="primary" onClick={rename}>
             Merge them
@@ -118,12 +129,19 @@ function SoundEntry({ sound, all, general }: { sound: Sound; all: Sound[]; gener
   const pause = (on: boolean): Promise<void> =>
     change(`“${label}” is ${on ? "paused" : "reported again"}.`, "PATCH", path, { paused: on });
   const askRename = (): void =>
-    sheet.set({ title: `Rename “${label}”`, content: <Rename sound={sound} others={all.filter((other) => other !== sound)} /> });
+    sheet.set({
+      title: `Rename “${label}”`,
+      content: <Rename sound={sound} others={all.filter((other) => other !== sound)} />,
+    });
   return (
     <Entry
       label={label}
       colour={colourOf(all, label)}
-      facts={[takesText(takes.length), sensitivity !== undefined && `sensitivity ${percent(sensitivity)}`, paused && "paused"]}
+      facts={[
+        takesText(takes.length),
+        sensitivity !== undefined && `sensitivity ${percent(sensitivity)}`,
+        paused && "paused",
+      ]}
       warning={odd.length > 0 && `${odd.length} odd`}
     >
       <Takes noun="Take" of={`“${label}”`} takes={takes} odd={odd} />
@@ -144,20 +162,30 @@ function SoundEntry({ sound, all, general }: { sound: Sound; all: Sound[]; gener
 
 export function Alike({ labels }: { labels: string[] }): JSX.Element | null {
   if (labels.length === 0) return null;
-  return <p class="note">It sounds like {labels.map((label) => `“${label}”`).join(" and ")}, so Pinna will confuse them at times.</p>;
+  return (
+    <p class="note">
+      It sounds like {labels.map((label) => `“${label}”`).join(" and ")}, so Pinna will confuse them at times.
+    </p>
+  );
 }
 
 export function Taught({ list: { sounds, ignoredTakes }, general }: { list: Sounds; general: number }): JSX.Element {
   const count = ignoredTakes.length;
   return (
-    <Card title="Taught sounds" empty={sounds.length + count === 0 && "Nothing is taught yet, so every sound is unknown."}>
+    <Card
+      title="Taught sounds"
+      empty={sounds.length + count === 0 && "Nothing is taught yet, so every sound is unknown."}
+    >
       {sounds.map((sound) => (
         <SoundEntry key={sound.id} sound={sound} all={sounds} general={general} />
       ))}
       {count > 0 && (
         <Entry label={null} colour="var(--dim)" facts={[count === 1 ? "1 recording" : `${count} recordings`]}>
           <Takes noun="Recording" of="the ignored ones" takes={ignoredTakes} />
-          <Button kind="danger" onClick={() => change("Moved the ignored recordings to the trash.", "DELETE", "ignored")}>
+          <Button
+            kind="danger"
+            onClick={() => change("Moved the ignored recordings to the trash.", "DELETE", "ignored")}
+          >
             Forget them all
           </Button>
         </Entry>

@@ -14,7 +14,9 @@ function restore(label: string | null): Promise<void> {
 
 function askErase(label: string | null, count: number): void {
   const path = withQuery("trash", label === null ? { ignored: "" } : { label });
-  const erase = closingSheet(() => act(() => call("DELETE", path).then(() => ({ text: `Erased ${takesText(count)}.` }))));
+  const erase = closingSheet(() =>
+    act(() => call("DELETE", path).then(() => ({ text: `Erased ${takesText(count)}.` }))),
+  );
   const content = (
     <div class="stack">
       <p>This is the one change that cannot be undone.</p>

@@ -90,7 +90,9 @@ export async function addFiles({ id }: Draft, files: File[]): Promise<void> {
 
 /** A recording that is under way goes on. */
 export async function drop({ id }: Draft, take: number): Promise<void> {
-  await call("DELETE", withQuery("teaching/take", { draft: id, id: String(take) })).catch((error) => problem.set(explain(error)));
+  await call("DELETE", withQuery("teaching/take", { draft: id, id: String(take) })).catch((error) =>
+    problem.set(explain(error)),
+  );
   await refresh(["teaching"]);
 }
 
@@ -111,7 +113,10 @@ async function sendCancellation(): Promise<void> {
   if (cancelled.get() !== draft) return;
   cancelled.set(undefined);
   // A robot that has restarted no longer knows whether it had learned the draft.
-  if (draft.asked) toast.set({ text: confirmed ? "Nothing was taught." : "The robot had restarted. See under Sounds whether it learned that." });
+  if (draft.asked)
+    toast.set({
+      text: confirmed ? "Nothing was taught." : "The robot had restarted. See under Sounds whether it learned that.",
+    });
 }
 
 /** Leaves the screen. If the robot cannot be told now, it is told as soon as it answers again. */
@@ -120,7 +125,9 @@ export function cancel(draft: Draft): void {
   stop();
   cancelled.set({ id: draft.id, asked });
   leave();
-  toast.set(asked ? { text: "Cancelling, as soon as the robot answers…", kind: "busy" } : { text: "Nothing was taught." });
+  toast.set(
+    asked ? { text: "Cancelling, as soon as the robot answers…", kind: "busy" } : { text: "Nothing was taught." },
+  );
   sendCancellation();
 }
 

@@ -60,7 +60,10 @@ function promptOf({ label, state, takes, recording }: Draft, { status, sounds }:
     const adding = sounds.sounds.some((sound) => sound.label === label);
     const enough = takes.length >= (label === null || adding ? 1 : TAKES);
     const advice = enough ? "Tap a take to hear it." : `${TAKES} takes work best.`;
-    return [takes.length === 0 ? "No takes yet" : `Got ${takesText(takes.length)}`, `Nothing was taught yet. ${advice}`];
+    return [
+      takes.length === 0 ? "No takes yet" : `Got ${takesText(takes.length)}`,
+      `Nothing was taught yet. ${advice}`,
+    ];
   }
   const { done, total, replace } = recording;
   if (label === null) return ["Let the robot drive", `${total - done} s to go. Make no taught sound meanwhile.`];
@@ -71,7 +74,7 @@ function promptOf({ label, state, takes, recording }: Draft, { status, sounds }:
   return [done === 0 || redone >= 0 ? "Make the sound now" : "Got it. Once more", which];
 }
 
-export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotState; fault: string }): JSX.Element {
+export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotState; fault?: string }): JSX.Element {
   const { takes, recording, label } = draft;
   const [link, reading, list] = [useStore(connection), useStore(uploading), useRef<HTMLUListElement>(null)];
   // A recording that nobody watches would take any stray sound for a take.
@@ -97,7 +100,13 @@ export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotS
       </section>
       <ul class="scrolling takes" aria-label="Takes" ref={list}>
         {takes.map((take, index) => (
-          <TakeRow key={take.id} draft={draft} take={take} number={index + 1} note={take.id === recording?.replace && "being redone"}>
+          <TakeRow
+            key={take.id}
+            draft={draft}
+            take={take}
+            number={index + 1}
+            note={take.id === recording?.replace && "being redone"}
+          >
             {open && (
               <>
                 <Button name={`Redo take ${index + 1}`} onClick={() => record(draft, wanted, take.id)}>
@@ -121,7 +130,10 @@ export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotS
         {draft.state === "idle" && !reading && (
           <>
             <div class="buttons">
-              <Button kind={takes.length === 0 ? "primary" : undefined} onClick={() => record(draft, Math.max(TAKES, takes.length + 1))}>
+              <Button
+                kind={takes.length === 0 ? "primary" : undefined}
+                onClick={() => record(draft, Math.max(TAKES, takes.length + 1))}
+              >
                 {takes.length === 0 ? "Record" : short ? "Record the rest" : "Record another"}
               </Button>
               <FileButton accept={AUDIO_FILES} multiple onFiles={(files) => addFiles(draft, files)}>

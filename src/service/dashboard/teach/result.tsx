@@ -14,12 +14,24 @@ import { TakeRow } from "./draft.tsx";
 function verdictOn(heard: HeardSound | undefined, label: string): [string, string] {
   if (!heard) return ["Try it now", "Make the sound once more."];
   const at = `At ${clockTime(heard.time as string, "medium")}`;
-  if (heard.label === label) return ["That's it!", `${at}, Pinna heard “${label}” and was ${percent(heard.confidence)} sure.`];
-  return ["Try it again", `${at}, Pinna heard ${heard.label === null ? "a sound that it did not name" : `“${heard.label}”`}.`];
+  if (heard.label === label)
+    return ["That's it!", `${at}, Pinna heard “${label}” and was ${percent(heard.confidence)} sure.`];
+  return [
+    "Try it again",
+    `${at}, Pinna heard ${heard.label === null ? "a sound that it did not name" : `“${heard.label}”`}.`,
+  ];
 }
 
 /** `obstacle` says why the sound would not be reported now, if so. */
-function Trial({ label, obstacle, recent }: { label: string; obstacle?: string | false; recent: HeardSound[] }): JSX.Element {
+function Trial({
+  label,
+  obstacle,
+  recent,
+}: {
+  label: string;
+  obstacle?: string | false;
+  recent: HeardSound[];
+}): JSX.Element {
   const latest = useStore(lastHeard);
   const [earlier] = useState(latest);
   const heard = latest === earlier ? undefined : latest;
@@ -45,7 +57,10 @@ export function ResultStep({ draft, state, fault }: { draft: Draft; state: Robot
   const { clips = [], odd = [], alike = [], paused } = sound ?? {};
   const oddTakes = takes.filter(({ example }) => odd.includes(example as string));
   const muted = state.status.muteHeld || state.status.mutedSeconds > 0;
-  const obstacle = fault || (paused && "This sound is paused, so it is not reported.") || (muted && "The robot is muted, so it reports nothing.");
+  const obstacle =
+    fault ||
+    (paused && "This sound is paused, so it is not reported.") ||
+    (muted && "The robot is muted, so it reports nothing.");
   return (
     <>
       <div class="scrolling stack">

@@ -85,7 +85,8 @@ export function TeachScreen({ state, fault }: { state: RobotState; fault?: strin
   useEffect(() => {
     if (draft && draft.id !== own?.id) mine.set({ id: draft.id });
   }, [draft?.id]);
-  const lost = own && !own.asked && "Nothing was taught. The takes were cancelled elsewhere, or the robot has restarted.";
+  const lost =
+    own && !own.asked && "Nothing was taught. The takes were cancelled elsewhere, or the robot has restarted.";
   const title = !draft ? "Teach a sound" : draft.label === null ? "Noise to ignore" : draft.label;
   return (
     <main class="teaching" aria-label="Teaching">
@@ -93,8 +94,8 @@ export function TeachScreen({ state, fault }: { state: RobotState; fault?: strin
         <h1>{title}</h1>
         {draft?.state !== "taught" && <Button onClick={() => (draft ? cancel(draft) : leave())}>Cancel</Button>}
       </header>
-      {!draft && <NameStep sounds={state.sounds.sounds} notice={fault || failure || lost || undefined} />}
-      {draft && draft.state !== "taught" && <DraftStep draft={draft} state={state} fault={fault || failure} />}
+      {!draft && <NameStep sounds={state.sounds.sounds} notice={failure || lost || fault || undefined} />}
+      {draft && draft.state !== "taught" && <DraftStep draft={draft} state={state} fault={failure || fault} />}
       {draft?.state === "taught" && <ResultStep draft={draft} state={state} fault={fault} />}
     </main>
   );

@@ -48,8 +48,9 @@ export const LISTENING: Endpoint[] = [
     path: "/api/mute",
     summary: "Drops every sound for a while, as when the robot's own speaker plays",
     body: v.strictObject({
-seconds: v.optional(about(numberWithin(0, 3600), "Mutes for this long; 0 ends that")),
-held: v.optional(about(v.boolean(), "Mutes until it is set to false, whatever `seconds` does")) }),
+      seconds: v.optional(about(numberWithin(0, 3600), "Mutes for this long; 0 ends that")),
+      held: v.optional(about(v.boolean(), "Mutes until it is set to false, whatever `seconds` does")),
+    }),
     reply: Done,
     handle({ mute }, { body: { seconds, held } }) {
       if ((seconds ?? held) === undefined) throw new PinnaError("invalid-argument", 'the body: "seconds" is missing');

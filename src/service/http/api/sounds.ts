@@ -3,14 +3,14 @@ import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { readClip } from "../../../audio/clip.ts";
 import { PinnaError } from "../../../errors.ts";
-import { noiseInFile } from "../../teaching/upload.ts";
-import { AUDIO_FILES, examplesIn } from "./uploads.ts";
 import { numberWithin } from "../../../schema.ts";
 import { cleanLabel } from "../../../store/label.ts";
 import { trashedAs } from "../../../store/trash.ts";
 import { about, Difference, Done, Sounds, TeachReport, TrashedSound } from "../../messages.ts";
 import type { Robot } from "../../robot.ts";
+import { noiseInFile } from "../../teaching/upload.ts";
 import { DONE, type Endpoint, endpoint, WAV } from "./endpoint.ts";
+import { AUDIO_FILES, examplesIn } from "./uploads.ts";
 
 /** A take is odd if, left out of its sound, it would get less confidence than this. */
 const ODD_CONFIDENCE = 0.1;
@@ -67,10 +67,10 @@ export const SOUNDS: Endpoint[] = [
     summary: "Renames a sound, or sets its own sensitivity and pause",
     query: ByLabel,
     body: v.strictObject({
-        label: v.optional(about(v.string(), "The new label")),
-        merge: v.optional(about(v.boolean(), "Whether the new label may be another sound's, and the two become one")),
-        sensitivity: v.optional(about(v.nullable(numberWithin(0, 1)), "Null follows the general sensitivity again")),
-        paused: v.optional(v.boolean()),
+      label: v.optional(about(v.string(), "The new label")),
+      merge: v.optional(about(v.boolean(), "Whether the new label may be another sound's, and the two become one")),
+      sensitivity: v.optional(about(v.nullable(numberWithin(0, 1)), "Null follows the general sensitivity again")),
+      paused: v.optional(v.boolean()),
     }),
     reply: Done,
     limit: "work",
@@ -115,7 +115,8 @@ export const SOUNDS: Endpoint[] = [
     body: AUDIO_FILES,
     reply: TeachReport,
     limit: "work",
-    handle: async ({ ear }, { exchange }) => ear.ignore(await examplesIn(exchange, (file) => noiseInFile(file, exchange.closed))),
+    handle: async ({ ear }, { exchange }) =>
+      ear.ignore(await examplesIn(exchange, (file) => noiseInFile(file, exchange.closed))),
   }),
   endpoint({
     method: "DELETE",
@@ -133,7 +134,9 @@ export const SOUNDS: Endpoint[] = [
     path: "/api/undo",
     summary: "Takes back the last change, whoever made it",
     query: v.object({
-      change: v.optional(about(v.string(), "`change` from GET /api/sounds. If another has followed it, nothing is undone")),
+      change: v.optional(
+        about(v.string(), "`change` from GET /api/sounds. If another has followed it, nothing is undone"),
+      ),
     }),
     reply: Difference,
     limit: "work",
@@ -174,7 +177,9 @@ export const SOUNDS: Endpoint[] = [
       if ((label ?? id ?? ignored) === undefined)
         throw new PinnaError("invalid-argument", 'the query needs "label", "id" or "ignored"');
       const trashed = (): string[] =>
-        trashedAs(ear.trash(), ignored === undefined ? cleanLabel(label as string) : null).flatMap(({ clips }) => clips);
+        trashedAs(ear.trash(), ignored === undefined ? cleanLabel(label as string) : null).flatMap(
+          ({ clips }) => clips,
+        );
       await ear.erase(id === undefined ? trashed() : [id]);
       events.changed();
       return DONE;

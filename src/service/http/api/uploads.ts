@@ -19,7 +19,7 @@ async function* filesOf(exchange: Exchange): AsyncGenerator<AudioInput> {
   try {
     for await (const entry of archive) {
       // A reader may stop before the end of a file, which must not end the archive.
-      const chunks = entry[Symbol.asyncIterator]();
+      const chunks = entry[Symbol.asyncIterator]() as AsyncIterator<Uint8Array>;
       if (entry.header.type === "file") yield { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
       while (!(await chunks.next()).done);
     }

@@ -17,6 +17,8 @@ const LAP_SECONDS = Math.ceil(2 ** 31 / 8 / 3) / 16000;
 /** 76 hours, which is past 2^32 samples at 16 kHz. */
 const LAPS = 49;
 const EVERY_SECONDS = 20;
+/** Of the whole process at any moment, and the growth of its anonymous part after the first lap. */
+const [MOST_RSS_MB, MOST_GROWTH_MB] = [112, 2];
 const NAMES = ["doorbell", "knock", "whistle"];
 
 /** Motor noise, in which taught sounds and unknown ones take turns. */
@@ -62,7 +64,8 @@ test("memory stays flat, times stay exact, and only teaching writes", async () =
     assert.is(status, 200, JSON.stringify(body));
     return body;
   };
-  const rss = [];
+  /** Of each lap, in MB. */
+  const rss = { median: [], peak: [] };
   for (let lap = 1; lap <= LAPS; lap++) {
     if (lap % 2 === 1) {
       const [group] = await until(
@@ -79,14 +82,19 @@ test("memory stays flat, times stay exact, and only teaching writes", async () =
     const samples = [];
     await until(() => samples.push(told("status", "RssAnon") / 1024) && lapsBegun().length > lap, "the next lap", 600);
     assert.equal(disk(), before);
-    rss.push(quantile(samples, 0.5));
+    rss.median.push(quantile(samples, 0.5));
+    rss.peak.push(quantile(samples, 1));
   }
-  console.log(`The peak RSS, teaching included, is ${(told("status", "VmHWM") / 1024).toFixed(0)} MB`);
+  const highest = told("status", "VmHWM") / 1024;
+  console.log(`The peak RSS, teaching included, is ${highest.toFixed(0)} MB`);
   assert.is(await service.stop(), 0);
   await broker.stop();
-  console.log(
-    `The median anonymous RSS in MB of each ${(LAP_SECONDS / 3600).toFixed(2)} hours: ${rss.map((each) => each.toFixed(1)).join(" ")}`,
-  );
+  for (const [name, values] of Object.entries(rss)) {
+    const hours = (LAP_SECONDS / 3600).toFixed(2);
+    console.log(
+      `The ${name} anonymous RSS in MB of each ${hours} hours: ${values.map((each) => each.toFixed(1)).join(" ")}`,
+    );
+  }
 
   let began = -LAP_SECONDS;
   const laps = [];
@@ -103,8 +111,11 @@ test("memory stays flat, times stay exact, and only teaching writes", async () =
   );
   near(laps[LAPS - 1].length, laps[0].length, 2);
   near(Math.max(...errors), 0, 0.0011);
-  const afterFirstHour = rss.slice(1);
-  near(Math.max(...afterFirstHour), Math.min(...afterFirstHour), 2);
+  const [medians, peaks] = [rss.median.slice(1), rss.peak.slice(1)];
+  near(Math.max(...medians), Math.min(...medians), MOST_GROWTH_MB);
+  // Laps that follow a teaching peak higher than the others, so later peaks are held to those of the first such pair.
+  near(Math.max(...peaks), Math.max(...peaks.slice(0, 2)), MOST_GROWTH_MB);
+  assert.ok(highest <= MOST_RSS_MB, `the process reached ${highest} MB`);
 });
 
 test.run();

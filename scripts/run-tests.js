@@ -9,8 +9,8 @@ import { basename, dirname } from "node:path";
  * at once. Those that play audio in real time mostly wait, and the others give way to them.
  */
 const LANES = [
-  // These share the checkout's build folders, and use all cores themselves.
-  { takes: (file) => /^test\/(builds|slow)\//.test(file), width: 1, niceness: 10 },
+  // These pack the checkout or boot whole systems, and would disturb each other.
+  { takes: (file) => /^test\/(builds\/(?!native)|slow\/)/.test(file), width: 1, niceness: 5 },
   {
     takes: (file) => /support\/(microphone|service|swarm|browser)/.test(readFileSync(file, "utf8")),
     width: availableParallelism(),
@@ -26,7 +26,7 @@ const totals = { passed: 0, failed: 0, skipped: 0 };
 const failures = [];
 
 async function run(file, niceness) {
-  const uvu = ["--import", "tsx", "node_modules/uvu/bin.js", dirname(file), `^${basename(file)}$`];
+  const uvu = ["--import", "tsx", "node_modules/uvu/bin.js", dirname(file), `^${basename(file)}$`, "--no-color"];
   const child = spawn("nice", ["-n", String(niceness), process.execPath, ...uvu], {
     env: { ...process.env, NO_COLOR: "1" },
     stdio: ["ignore", "pipe", "pipe"],

@@ -49,6 +49,11 @@ test("Pinna's own commands, driven as an outside program, score exactly as the l
   assert.equal(resultsOf(sounds, "lived-in", "--only", "talk", "--talk", talk), { talk: heard.talk });
 });
 
+test("a simulated array is told where its sounds come from", () => {
+  const { within15, errorDegrees } = resultsOf(sounds, "direction", "--only", "square").square;
+  assert.ok(within15.mean > 0.6 && errorDegrees.mean < 5, `${within15.mean}, ${errorDegrees.mean}`);
+});
+
 test("a program that names everything, and one that names nothing, get the scores that they deserve", () => {
   const line = { type: "sound", label: "sound0", start: 0, end: 1e4 };
   const [always, never] = [program(`if (verb === "listen") console.log('${JSON.stringify(line)}')`), program("")];

@@ -34,6 +34,7 @@ export const PROTOCOLS: Record<ProtocolName, Entry> = {
   lasting: ofScenarios("lasting", false, "rooms", "talk", "music"),
   patterns: ofScenarios("patterns", false, "rooms"),
   words: ofScenarios("words", true),
+  direction: ofScenarios("direction", true),
   groups: {
     load: async () => (await import("./groups.ts")).groups,
     labelled: true,

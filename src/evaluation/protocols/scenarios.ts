@@ -1,4 +1,4 @@
-// The protocols that are made of scenarios: conditions, listening, lived-in, lasting, patterns and words.
+// The protocols that are made of scenarios, which scenarios/sessions.ts lists.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

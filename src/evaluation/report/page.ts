@@ -4,10 +4,15 @@ import { html, type Markup } from "./markup.ts";
 /** On a phone, a table with more columns than this becomes a list for each row. */
 const MOST_NARROW_COLUMNS = 4;
 
+/** A label such as "washing_machine" may wrap after its underscore. */
+function breakable(text: string): Markup[] {
+  return text.split(/(?<=_)/).map((part) => html`${part}<wbr>`);
+}
+
 function tableOf({ title, rows: [heading, ...rows], textColumns = 1, note = "" }: Table): Markup {
   const kind = (column: number): string => (column < textColumns ? "text" : "number");
   const rowOf = (row: string[]): Markup =>
-    html`<tr>${row.map((cell, column) => html`<td class="${kind(column)}" data-heading="${heading[column]}">${cell}</td>`)}</tr>`;
+    html`<tr>${row.map((cell, column) => html`<td class="${kind(column)}" data-heading="${heading[column]}">${breakable(cell)}</td>`)}</tr>`;
   const table = heading
     ? html`<div class="scroll"><table class="${heading.length > MOST_NARROW_COLUMNS ? "wide" : ""}"><thead><tr>${heading.map((cell, column) => html`<th class="${kind(column)}">${cell}</th>`)}</tr></thead><tbody>${rows.map(rowOf)}</tbody></table></div>`
     : "";

@@ -18,20 +18,22 @@ export interface Detection {
   /** Later than `end` if the sound was still going on when it was reported. */
   lastsUntil: number;
   reported?: number;
+  direction?: number;
 }
 
-/** 16-bit mono. Unlike the store's files it keeps the level, unless the samples would clip. */
-function wavOf(samples: Float32Array): Buffer {
+/** 16-bit, from interleaved samples. Unlike the store's files it keeps the level, unless the samples would clip. */
+function wavOf(samples: Float32Array, channels: number): Buffer {
   const wav = Buffer.alloc(44 + 2 * samples.length);
   wav.write("RIFF....WAVEfmt ");
   wav.write("data", 36);
+  // The 32-bit words of the header by their offsets. Those at 20 and 32 each hold two 16-bit fields.
   const header = {
     4: wav.length - 8,
     16: 16,
-    20: 0x10001,
+    20: 1 + (channels << 16),
     24: RATE,
-    28: 2 * RATE,
-    32: 0x100002,
+    28: 2 * channels * RATE,
+    32: 2 * channels + (16 << 16),
     40: 2 * samples.length,
   };
   for (const [at, value] of Object.entries(header)) wav.writeUInt32LE(value, Number(at));
@@ -72,13 +74,20 @@ export class Player {
     }));
   }
 
-  async listen(samples: Float32Array): Promise<Detection[]> {
-    const lines = await this.#withFiles([{ samples }], ([path]) => this.#subject.listen(path));
+  /** With `positions`, the samples are interleaved, from microphones at those places in metres. */
+  async listen(samples: Float32Array, positions?: number[][]): Promise<Detection[]> {
+    const channels = positions?.length ?? 1;
+    const lines = await this.#withFiles([{ samples, channels }], ([path]) => {
+      if (!positions) return this.#subject.listen(path);
+      const profile = join(this.#folder, "array.json");
+      writeFileSync(profile, JSON.stringify({ name: "Array", rate: RATE, channels, positions }));
+      return this.#subject.listen(path, profile);
+    });
     const ends = lines.filter(({ type }) => type === "sound-end");
-    return lines.flatMap(({ type, label, start, end, reported }) => {
+    return lines.flatMap(({ type, label, start, end, reported, direction }) => {
       if (type !== "sound" || label === null) return [];
       const lastsUntil = ends.find((line) => line.label === label && line.start === start)?.end ?? end;
-      return [{ label: this.#labelOf(label), start, end, lastsUntil, reported }];
+      return [{ label: this.#labelOf(label), start, end, lastsUntil, reported, direction }];
     });
   }
 
@@ -89,13 +98,13 @@ export class Player {
   }
 
   async #withFiles<Result>(
-    files: { folder?: string; samples: Float32Array }[],
+    files: { folder?: string; samples: Float32Array; channels?: number }[],
     use: (paths: string[]) => Promise<Result>,
   ): Promise<Result> {
-    const paths = files.map(({ folder = "", samples }, index) => {
+    const paths = files.map(({ folder = "", samples, channels = 1 }, index) => {
       mkdirSync(join(this.#folder, folder), { recursive: true });
       const path = join(this.#folder, folder, `${index}.wav`);
-      writeFileSync(path, wavOf(samples));
+      writeFileSync(path, wavOf(samples, channels));
       return path;
     });
     return use(paths).finally(() => rmSync(this.#folder, { recursive: true }));

@@ -15,6 +15,8 @@ export const MEASURES = {
   f: { title: "Event F", scale: 100 },
   misnamed: { title: "Other sounds named", scale: 100 },
   covered: { title: "Known to be on", scale: 100 },
+  within15: { title: "Direction within 15°", scale: 100 },
+  errorDegrees: { title: "Median error in degrees", scale: 1 },
   delayMs: { title: "Median ms from onset to report", scale: 1 },
   falsePerHour: { title: "False names an hour", scale: 1 },
 };

@@ -55,24 +55,33 @@ export const overlapping: Match = (detection, sound) => detection.start < sound.
 export const wellTimed: Match = (detection, sound) =>
   overlapping(detection, sound) && Math.abs(detection.start - sound.start) <= 0.5 && detection.end <= sound.end + 1;
 
-/** Each taught sound takes one matching detection of its label, and every other detection is false. */
+/** Gives each sound the first detection that has its label, matches it, and is not yet taken. */
+export function hitsAmong<Sound extends PlayedSound>(
+  sounds: Sound[],
+  detections: Detection[],
+  matches: Match = overlapping,
+): { sound: Sound; detection: Detection }[] {
+  const unused = [...detections];
+  return sounds.flatMap((sound) => {
+    const index = unused.findIndex((detection) => detection.label === sound.label && matches(detection, sound));
+    return index < 0 ? [] : [{ sound, detection: unused.splice(index, 1)[0] }];
+  });
+}
+
+/** Every detection that is no hit is false. */
 export function scoreScene(
   sounds: PlayedSound[],
   detections: Detection[],
   matches: Match = overlapping,
 ): { f: number; misnamed?: number; delayMs?: number } {
   const [wanted, others] = [true, false].map((taught) => sounds.filter(({ label }) => (label !== null) === taught));
-  const unused = [...detections];
-  const delays: number[] = [];
-  for (const sound of wanted) {
-    const index = unused.findIndex((detection) => detection.label === sound.label && matches(detection, sound));
-    if (index < 0) continue;
-    const [{ reported }] = unused.splice(index, 1);
-    if (reported !== undefined) delays.push(1000 * (reported - sound.start));
-  }
+  const hits = hitsAmong(wanted, detections, matches);
+  const delays = hits.flatMap(({ sound, detection: { reported } }) =>
+    reported === undefined ? [] : 1000 * (reported - sound.start),
+  );
   const named = (sound: PlayedSound): boolean => detections.some((detection) => overlapping(detection, sound));
   return {
-    f: retrieval(detections.length - unused.length, detections.length, wanted.length).f,
+    f: retrieval(hits.length, detections.length, wanted.length).f,
     misnamed: others.length > 0 ? share(others, named) : undefined,
     delayMs: delays.length > 0 ? quantile(delays, 0.5) : undefined,
   };

@@ -5,6 +5,7 @@ import { Random } from "../../engine/random.ts";
 import type { Dataset } from "../data/dataset.ts";
 import type { Materials } from "../data/materials.ts";
 import { CONDITIONS } from "./clips.ts";
+import { DIRECTION } from "./direction.ts";
 import { LASTING, PATTERNS } from "./patterns.ts";
 import { Player } from "./player.ts";
 import type { Outcome, Session, Stage } from "./scenario.ts";
@@ -12,7 +13,7 @@ import { LISTENING, LIVED_IN, WORDS } from "./streams.ts";
 import { openSubject, type SubjectSpec } from "./subject.ts";
 import { Surroundings } from "./surroundings.ts";
 
-export type ScenarioProtocol = "conditions" | "listening" | "lived-in" | "lasting" | "patterns" | "words";
+export type ScenarioProtocol = "conditions" | "listening" | "lived-in" | "lasting" | "patterns" | "words" | "direction";
 
 export const SESSIONS: Record<ScenarioProtocol, Session[]> = {
   conditions: CONDITIONS,
@@ -21,6 +22,7 @@ export const SESSIONS: Record<ScenarioProtocol, Session[]> = {
   lasting: LASTING,
   patterns: PATTERNS,
   words: WORDS,
+  direction: DIRECTION,
 };
 
 export interface SessionTrial {

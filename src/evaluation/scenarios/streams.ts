@@ -22,7 +22,7 @@ function cueOf({ random }: Stage, label: string | null, samples: Float32Array, s
 }
 
 /** Some of the queries, each within 5 dB of the SNR. */
-async function cuesOf(stage: Stage, { taught, queries }: Split, snr: number): Promise<Cue[]> {
+export async function cuesOf(stage: Stage, { taught, queries }: Split, snr: number): Promise<Cue[]> {
   const cues = [];
   for (const clip of stage.random.shuffled(queries).slice(0, MOST_SOUNDS))
     cues.push(cueOf(stage, taught.includes(clip.label) ? clip.label : null, await samplesOf(clip), snr));

@@ -16,16 +16,18 @@ const SoundLine = v.object({
   start: v.number(),
   end: v.number(),
   reported: v.optional(v.number()),
+  direction: v.optional(v.number()),
 });
 export type ClipAnswer = v.InferOutput<typeof ClipAnswer>;
 export type SoundLine = v.InferOutput<typeof SoundLine>;
 
-/** All paths are of 16 kHz mono WAV files. */
+/** Audio comes as WAV files at 16 kHz. */
 export interface Subject {
   /** The folder has a sub-folder for each label. */
   teach(folder: string): Promise<unknown>;
   classify(files: string[]): Promise<ClipAnswer[]>;
-  listen(file: string): Promise<SoundLine[]>;
+  /** `device` is the path of a microphone profile, for a file that has several channels. */
+  listen(file: string, device?: string): Promise<SoundLine[]>;
   close(): Promise<void>;
 }
 
@@ -37,9 +39,9 @@ function pinnaSubject(ear: Pinna): Subject {
       for (const file of files) answers.push(await ear.classify(file));
       return answers;
     },
-    async listen(input) {
+    async listen(input, device) {
       const lines = [];
-      for await (const event of ear.events({ input })) if (v.is(SoundLine, event)) lines.push(event);
+      for await (const event of ear.events({ input, device })) if (v.is(SoundLine, event)) lines.push(event);
       return lines;
     },
     close: () => ear.close(),
@@ -80,7 +82,10 @@ function programSubject([program, ...first]: string[], store: string): Subject {
         return answer;
       });
     },
-    listen: (file) => linesOf(["listen", "--input", file], SoundLine, ({ type }) => v.is(SoundLine.entries.type, type)),
+    listen: (file, device) =>
+      linesOf(["listen", "--input", file, ...(device ? ["--device", device] : [])], SoundLine, ({ type }) =>
+        v.is(SoundLine.entries.type, type),
+      ),
     close: async () => {},
   };
 }

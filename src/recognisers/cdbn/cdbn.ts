@@ -14,7 +14,7 @@ import {
   type Trained,
   trainNetwork,
 } from "./network.ts";
-import { levelsOf, stretchesOf } from "./stretches.ts";
+import { labelledSpectrograms, levelsOf } from "./spectrograms.ts";
 
 /** Each patch votes with its log probabilities, by how little it looks like background. */
 function verdictOf(patches: Float32Array[], sounds: number): Verdict {
@@ -76,7 +76,13 @@ function learner(name: "cdbn" | "cnn"): Learn {
     const classes = lesson.sounds.length + (lesson.ignored.length > 0 ? 2 : 1);
     const spec = paperNetwork(bandsOf(settings.input), classes);
     const trained = await teaching.cache.remember(name, keyOf(lesson, settings), async () =>
-      trainNetwork(spec, await stretchesOf(lesson, settings, teaching.signal), name === "cdbn", settings, teaching),
+      trainNetwork(
+        spec,
+        await labelledSpectrograms(lesson, settings, teaching.signal),
+        name === "cdbn",
+        settings,
+        teaching,
+      ),
     );
     return new PatchNetwork(spec, trained, lesson.sounds.length, settings.input);
   };

@@ -1,7 +1,8 @@
 // The network of Niwa et al., Table 1, and its training.
 import * as v from "valibot";
 import type { Epoch, NetworkSpec } from "../../engine/addon.ts";
-import { native, release } from "../../engine/load.ts";
+import { release } from "../../engine/load.ts";
+import { Network } from "../../engine/network.ts";
 import { Random } from "../../engine/random.ts";
 import { checked, numberWithin, wholeNumber } from "../../schema.ts";
 import type { Teaching } from "../recogniser.ts";
@@ -10,6 +11,7 @@ import type { Teaching } from "../recogniser.ts";
 export const PATCH_FRAMES = 10;
 export const PATCH_STRIDE = 5;
 const BATCH = 100;
+/** Each RBM learns from this many patches of its filter's size, which are cut from `RBM_SOURCES` of the network's inputs. */
 const RBM_PATCHES = 5000;
 const RBM_SOURCES = 250;
 
@@ -46,8 +48,8 @@ export function paperNetwork(bands: number, classes: number): NetworkSpec {
   };
 }
 
-/** A stretch of levels, [frames × bands], all of one class. */
-export interface Stretch {
+/** Log power, [frames × bands], all of one class. One that is `heldOut` serves only for early stopping. */
+export interface LabelledSpectrogram {
   levels: Float32Array;
   label: number;
   heldOut: boolean;
@@ -58,10 +60,10 @@ export interface Trained {
   curves: Epoch[];
 }
 
-function samplePatches(stretches: Stretch[], size: number, random: Random): Float32Array[] {
+function samplePatches(spectrograms: LabelledSpectrogram[], size: number, random: Random): Float32Array[] {
   const width = size / PATCH_FRAMES;
   return Array.from({ length: RBM_SOURCES }, () => {
-    const { levels } = random.pick(stretches);
+    const { levels } = random.pick(spectrograms);
     const at = width * random.below((levels.length - size) / width + 1);
     return levels.subarray(at, at + size);
   });
@@ -69,25 +71,25 @@ function samplePatches(stretches: Stretch[], size: number, random: Random): Floa
 
 /**
  * With `pretrain`, CD-1 on each convolution in turn. Then Adam, keeping the epoch with the lowest validation loss.
- * The stretches are spent.
+ * The spectrograms' buffers are freed.
  */
 export async function trainNetwork(
   spec: NetworkSpec,
-  stretches: Stretch[],
+  spectrograms: LabelledSpectrogram[],
   pretrain: boolean,
   settings: NetworkSettings,
   { threads, signal, onProgress }: Omit<Teaching, "cache">,
 ): Promise<Trained> {
-  const training = stretches.filter(({ heldOut }) => !heldOut);
-  const ordered = [...training, ...stretches.filter(({ heldOut }) => heldOut)];
+  const training = spectrograms.filter(({ heldOut }) => !heldOut);
+  const ordered = [...training, ...spectrograms.filter(({ heldOut }) => heldOut)];
   const heldOut = ordered.length - training.length;
-  const network = native().newNetwork(spec, settings.seed);
+  const network = new Network(spec, settings.seed);
   try {
     const patches = samplePatches(training, spec.frames * spec.bands, new Random(settings.seed));
     for (const [layer, { kind }] of spec.layers.entries()) {
       signal?.throwIfAborted();
       if (!pretrain || kind !== "convolution") continue;
-      await native().networkPretrain(network, patches, {
+      await network.pretrain(patches, {
         layer,
         patches: RBM_PATCHES,
         epochs: settings.rbmEpochs,
@@ -96,25 +98,24 @@ export async function trainNetwork(
       });
     }
     const labels = Int32Array.from(ordered, ({ label }) => label);
-    native().classifierStart(
-      network,
+    network.classifierStart(
       ordered.map(({ levels }) => levels),
       labels,
       { heldOut, stride: PATCH_STRIDE, batch: BATCH, threads },
     );
     release(...ordered.map(({ levels }) => levels));
     const curves: Epoch[] = [];
-    let best = { epoch: 0, loss: Number.POSITIVE_INFINITY, parameters: native().networkParameters(network) };
+    let best = { epoch: 0, loss: Number.POSITIVE_INFINITY, parameters: network.parameters() };
     for (let epoch = 1; epoch <= settings.epochs && epoch <= best.epoch + settings.patience; epoch++) {
       signal?.throwIfAborted();
-      const scores = await native().classifierEpoch(network, settings.rate);
+      const scores = await network.classifierEpoch(settings.rate);
       const loss = heldOut > 0 ? scores.validationLoss : scores.loss;
-      if (loss < best.loss) best = { epoch, loss, parameters: native().networkParameters(network) };
+      if (loss < best.loss) best = { epoch, loss, parameters: network.parameters() };
       curves.push(scores);
       onProgress?.({ stage: "network", done: epoch, total: settings.epochs, error: loss });
     }
     return { parameters: best.parameters, curves };
   } finally {
-    native().dispose(network);
+    network.dispose();
   }
 }

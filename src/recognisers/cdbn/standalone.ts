@@ -5,7 +5,7 @@ import type { Watching } from "../../engine/training.ts";
 import { checked, wholeNumber } from "../../schema.ts";
 import { PatchNetwork } from "./cdbn.ts";
 import { bandsOf, type NetworkSettings, networkSettings, paperNetwork, trainNetwork } from "./network.ts";
-import { stretchesOf } from "./stretches.ts";
+import { labelledSpectrograms } from "./spectrograms.ts";
 
 /** Beside these, the settings of the models `cdbn` and `cnn`, which docs/papers.md lists. */
 export interface NetworkTraining extends Watching, Partial<NetworkSettings> {
@@ -30,10 +30,10 @@ export async function trainPatchNetwork(
   const paper = paperNetwork(bandsOf(settings.input), sounds.length + 1);
   const spec = layers ? { ...paper, layers: [...layers, ...paper.layers.slice(-1)] } : paper;
   const training = { threads: checked(wholeNumber(1, 64), threads, "threads"), signal, onProgress };
-  const stretches = await stretchesOf({ sounds, ignored: [] }, settings, signal);
+  const spectrograms = await labelledSpectrograms({ sounds, ignored: [] }, settings, signal);
   return new PatchNetwork(
     spec,
-    await trainNetwork(spec, stretches, pretrain, settings, training),
+    await trainNetwork(spec, spectrograms, pretrain, settings, training),
     sounds.length,
     settings.input,
   );

@@ -5,7 +5,9 @@ import { Mtrnn } from "../../engine/mtrnn.ts";
 import type { Watching } from "../../engine/training.ts";
 import type { MtrnnSettings } from "./settings.ts";
 
+/** Adam's steps and rate in the search for a Cs. */
 const GRADIENT_SEARCH = { epochs: 100, rate: 0.1 };
+/** The most initial Cs values that one native call tries. */
 const SIDE_BY_SIDE = 12;
 
 export interface LearnedSpace {
@@ -45,7 +47,7 @@ export class CsSpace {
     return normalised(features, this.#learned.range);
   }
 
-  /** Recognition: the point that stands for this sequence. The error has many minima, so the search starts from the best training point. */
+  /** Recognition: the Cs that predicts the sequence best. The error has many minima, so the search starts from the best taught Cs. */
   locate(sequence: Float32Array): Float32Array {
     return this.#network.recognise(sequence, this.#startFor(sequence)).slow;
   }

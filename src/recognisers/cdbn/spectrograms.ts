@@ -1,19 +1,20 @@
 // The labelled spectrograms that the second paper's networks learn from. Class `sounds.length` is the background.
 import { type Excerpt, excerptOf } from "../../audio/clip.ts";
 import { concat, peakOf } from "../../engine/arrays.ts";
-import { native, release } from "../../engine/load.ts";
+import { toLevels } from "../../engine/features.ts";
+import { release } from "../../engine/load.ts";
 import { Random } from "../../engine/random.ts";
 import { FRAME, HOP, RATE, spectrogram } from "../../engine/spectrum.ts";
 import { withNoise } from "../../synth/mixing.ts";
 import { renderNoise, renderTake } from "../../synth/sources.ts";
 import { type Lesson, readEach } from "../recogniser.ts";
-import { type NetworkSettings, PATCH_FRAMES, type Stretch } from "./network.ts";
+import { type LabelledSpectrogram, type NetworkSettings, PATCH_FRAMES } from "./network.ts";
 
 const PATCH_SAMPLES = FRAME + (PATCH_FRAMES - 1) * HOP;
-/** Of a sound, only this much is learned from, which bounds the memory that teaching takes. */
+/** Only this many samples of a sound are learned from, which bounds the memory that teaching takes. */
 const LONGEST = 2 * RATE;
 const LONGEST_BACKGROUND = 0.4 * RATE;
-/** Of noise before a noisy copy, which teaches the background. */
+/** The samples of noise before a noisy copy, which are an example of the background. */
 const MARGIN = 0.125 * RATE;
 const STRANGER_SAMPLES = 0.3 * RATE;
 /** Every fourth example is held out for early stopping. */
@@ -29,7 +30,7 @@ function powerOf(samples: Float32Array, input: Input): Float32Array {
 
 /** Log power under the sound's own peak, so that gain does not matter, spread to about unit variance. */
 function standardised(power: Float32Array, peak: number): Float32Array {
-  const levels = native().levels(power, Math.max(peak, 1e-12));
+  const levels = toLevels(power, Math.max(peak, 1e-12));
   release(power);
   for (let i = 0; i < levels.length; i++) levels[i] = 4 * (levels[i] - 0.4);
   return levels;
@@ -41,7 +42,7 @@ export function levelsOf({ samples }: Pick<Excerpt, "samples">, input: Input): F
 }
 
 /** A sound, and the noise around it on the same scale. */
-function heardWith(
+function soundAndNoiseLevels(
   sound: Float32Array,
   noise: Float32Array,
   input: Input,
@@ -57,17 +58,17 @@ function heardWith(
   };
 }
 
-export async function stretchesOf(
+export async function labelledSpectrograms(
   lesson: Lesson,
   { input, copies, strangers, seed }: NetworkSettings,
   signal?: AbortSignal,
-): Promise<Stretch[]> {
+): Promise<LabelledSpectrogram[]> {
   const random = new Random(seed, 1);
   const background = lesson.sounds.length;
   const noises = Array.from({ length: copies > 0 ? 8 : 0 }, (_, index) =>
     renderNoise(index, 2.5).subarray(RATE / 10, -RATE / 10),
   );
-  const stretches: Stretch[] = [];
+  const spectrograms: LabelledSpectrogram[] = [];
   const add = (clip: Float32Array, label: number, heldOut: boolean): void => {
     const { samples } = excerptOf(clip);
     const sound = samples.subarray(0, LONGEST);
@@ -75,15 +76,15 @@ export async function stretchesOf(
       samples.buffer === clip.buffer
         ? clip.subarray(0, (samples.byteOffset - clip.byteOffset) / 4)
         : new Float32Array();
-    const versions = [heardWith(sound, leadIn, input)];
+    const versions = [soundAndNoiseLevels(sound, leadIn, input)];
     for (let copy = 0; copy < copies; copy++) {
       const noisy = withNoise(sound, random.pick(noises), random.between(3, 25), MARGIN / RATE, random);
-      versions.push(heardWith(noisy.subarray(MARGIN, -MARGIN), noisy.subarray(0, MARGIN), input));
+      versions.push(soundAndNoiseLevels(noisy.subarray(MARGIN, -MARGIN), noisy.subarray(0, MARGIN), input));
       release(noisy);
     }
     for (const { sound, noise } of versions) {
-      stretches.push({ levels: sound, label, heldOut });
-      if (noise) stretches.push({ levels: noise, label: background, heldOut });
+      spectrograms.push({ levels: sound, label, heldOut });
+      if (noise) spectrograms.push({ levels: noise, label: background, heldOut });
     }
   };
   for (const [label, examples] of [...lesson.sounds, lesson.ignored].entries()) {
@@ -99,5 +100,5 @@ export async function stretchesOf(
   for (let index = 0; index < strangers; index++) {
     add(renderTake(index, 0, 0).subarray(0, STRANGER_SAMPLES), background, index % HELD_OUT === 0);
   }
-  return stretches;
+  return spectrograms;
 }

@@ -35,6 +35,8 @@ const BLOCK_SECONDS = 0.15;
 const QUIET_SECONDS = 4;
 /** Seconds before a hint in a room that is never quiet. */
 const NOISY_SECONDS = 15;
+/** What is loud after this many quiet seconds is a new onset. */
+const GAP_SECONDS = 0.5;
 const PATIENCE_SECONDS = 60;
 /** The least mean ratio of a frame's bands to the background's. */
 const LEAST_CONTRAST = 10;
@@ -69,7 +71,7 @@ function onsetDetector(): (block: Float32Array) => boolean {
 export async function* takeEvents(feed: Feed): AsyncGenerator<TakeEvent> {
   const [cutter, isLoud] = [new TakeCutter(SETTLING_SECONDS), onsetDetector()];
   const marks = { clipped: [] as number[], spliced: [] as number[] };
-  let [now, promptedAt, loudAt] = [0, SETTLING_SECONDS, 0];
+  let [now, promptedAt, onsetAt, loudAt] = [0, SETTLING_SECONDS, 0, Number.NEGATIVE_INFINITY];
   let told: TakeEvent["type"] | undefined;
   const judge = (samples: Float32Array, start: number): TakeEvent => {
     const during = (at: number): boolean => at > start - BLOCK_SECONDS && at < start + samples.length / RATE;
@@ -83,8 +85,7 @@ export async function* takeEvents(feed: Feed): AsyncGenerator<TakeEvent> {
         continue;
       }
       now += block.length / RATE;
-      const loud = isLoud(block);
-      if (loud) loudAt = now;
+      if (isLoud(block)) [onsetAt, loudAt] = [now - loudAt > GAP_SECONDS ? now : onsetAt, now];
       const events = cutter
         .push(block)
         // What begins at a splice is its click, or the end of what was left out.
@@ -92,14 +93,14 @@ export async function* takeEvents(feed: Feed): AsyncGenerator<TakeEvent> {
         .map(({ samples, start }) => judge(samples, start));
       if (events.length > 0) promptedAt = now;
       const waited = now - promptedAt;
-      const quiet = Math.min(waited, now - loudAt) > QUIET_SECONDS;
+      const since = (at: number): number => now - Math.max(promptedAt, at);
       if (waited > PATIENCE_SECONDS) return yield { type: "timeout" };
       if (!told) {
         if (waited >= 0) events.unshift({ type: "ready" });
-      } else if (quiet || waited > NOISY_SECONDS) {
+      } else if (since(loudAt) > QUIET_SECONDS || since(onsetAt) > NOISY_SECONDS) {
         // After a fault, its own advice is the better hint.
         if (["ready", "onset", "take"].includes(told)) events.push({ type: "silent" });
-      } else if (loud && told !== "onset") events.push({ type: "onset" });
+      } else if (onsetAt === now && (events.at(-1)?.type ?? told) !== "onset") events.push({ type: "onset" });
       told = events.at(-1)?.type ?? told;
       yield* events;
     }

@@ -1,13 +1,14 @@
 import { excerptOf, readClip } from "../audio/clip.ts";
 import { HealthWatch } from "../board/health.ts";
 import { simd } from "../engine/system.ts";
+import { messageOf } from "../errors.ts";
 import { Encoders } from "../learning/encoders.ts";
 import { Pinna } from "../pinna.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { Detector } from "./detector.ts";
 import { EventBus } from "./events.ts";
 import { Archive } from "./heard/archive.ts";
-import { Corrections } from "./heard/corrections.ts";
+import { Corrections, type Labelled } from "./heard/corrections.ts";
 import { History } from "./heard/history.ts";
 import { SoundMap } from "./heard/map.ts";
 import { RecentSounds } from "./heard/recent.ts";
@@ -64,12 +65,15 @@ export class Robot {
     const archive = new Archive(ear.folder, { history, recent, embed, warn: runtime.warn });
     const save = (): unknown => this.#keepHistory && archive.save(corrections.sounds);
     if (!this.#keepHistory) await archive.clear();
-    void corrections.follow(this.#keepHistory ? await archive.load() : []);
-    const [watching, saving] = [ear.watch(() => void corrections.follow()), setInterval(save, SAVE_MS)];
+    const follow = (before?: Labelled[]): unknown =>
+      corrections.follow(before).catch((error) => runtime.warn(messageOf(error)));
+    follow(this.#keepHistory ? await archive.load() : []);
+    const [watching, saving] = [ear.watch(() => follow()), setInterval(save, SAVE_MS)];
     try {
       await this.detector.run(device, signal);
     } finally {
       watching.stop();
+      corrections.stop();
       clearInterval(saving);
       this.#health.stop();
       this.recorder.stop();

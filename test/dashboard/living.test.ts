@@ -59,6 +59,16 @@ test("recent sounds hold still under a finger, are corrected and undone, and fol
   await sees("Something else has changed since");
   assert.is((await service.hear(everydaySound("doorbell", 2))).ignored, true);
 
+  // A sound from the robot's left turns the needle anticlockwise.
+  await page.route(/api\/status/, async (route) => {
+    const status = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...status, ongoing: [{ id: -1, label: "kettle", direction: 90 }] } });
+  });
+  const compass = card("Sounding now").getByRole("img", { name: "left, 90°" });
+  const [dial, needle] = [await compass.boundingBox(), await compass.locator(".needle").boundingBox()];
+  assert.ok(needle.width > needle.height && needle.x + needle.width / 2 < dial.x + dial.width / 2 - 3);
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+
   await microphone.unplug();
   await page.getByRole("alert").getByText("Not hearing").waitFor();
   await checkLayout("deaf");
@@ -197,6 +207,10 @@ test("the token prompt keeps what was typed, and the page tells of a frozen robo
   await page.clock.install();
   await page.reload();
   await row("Temperature", "82 °C");
+  // A closed laptop stops the page's clock without hiding it. That is no fault of the robot's.
+  await Promise.all([page.waitForRequest(/api\/events/), page.clock.fastForward("10:00")]);
+  assert.is(await page.getByText("does not answer").count(), 0);
+  await page.locator(".state").getByText("not hearing").waitFor();
   service.child.kill("SIGSTOP");
   await page.waitForTimeout(200);
   await page.clock.pauseAt((await page.evaluate("Date.now()")) + 1000);

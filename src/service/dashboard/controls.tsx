@@ -178,11 +178,20 @@ export function Switch({ title, value, onChange }: SettingProps<boolean>): JSX.E
   );
 }
 
+/** The left end of the meter, in dBFS. */
+const QUIETEST = -80;
+
 export function LevelMeter(): JSX.Element {
   const level = useStore(spectrum)?.level ?? -100;
   return (
     <label class="level">
-      Level <meter min={-80} max={0} high={-3} optimum={-30} value={level} />
+      Level{" "}
+      <meter
+        min={QUIETEST}
+        max={0}
+        value={level}
+        style={{ backgroundSize: `${Math.max(0, 100 * (1 - level / QUIETEST))}%` }}
+      />
       <span>{level <= -100 ? "silent" : `${level} dB`}</span>
     </label>
   );

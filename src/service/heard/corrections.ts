@@ -57,13 +57,15 @@ export class Corrections {
     const { ear, events, recent } = this.#parts;
     const held = ids.filter((id) => recent.get(id));
     const wavs = (held.length > 0 ? held : ids).slice(-MOST_LEARNED).map((id) => recent.wavOf(id));
+    const wasNamed = held.some((id) => recent.get(id)?.label);
     const report = await (label === null ? ear.ignore(wavs) : ear.teach(label, wavs));
     const [taught, examples] = [report.taught[0].label, [] as string[]];
     let right = 0;
     for (const wav of wavs) {
       examples.push(await exampleIdOf(wav));
       const answer = await this.#classify(wav);
-      if (answer.label === taught && !answer.paused) right++;
+      // A false alarm is mended once it is no longer named. An unknown sound must now be told as an ignored one.
+      if (answer.label === taught && !answer.paused && (taught !== null || wasNamed || answer.ignored)) right++;
     }
     const owners = this.#owners();
     for (const [index, id] of held.entries()) {
@@ -92,6 +94,11 @@ export class Corrections {
       if (await this.#revise(sound, owners)) revised = true;
     }
     if (revised) events.changed();
+  }
+
+  /** Ends the pass that is under way. */
+  stop(): void {
+    this.#pass++;
   }
 
   /** Each example's label, which is null for an ignored one. */

@@ -19,8 +19,10 @@ export function kindOf({ ignored, paused }: HeardSound): string {
   return ignored ? "ignored" : paused ? "paused" : "unknown";
 }
 
-function outcomeOf({ taught: [{ label, examples }], effective }: Correction, was: string | null): string {
+function outcomeOf({ taught: [{ label, examples }], effective, overruled }: Correction, was: string | null): string {
   if (label === null && effective) return "Learned. That sound will be ignored from now on.";
+  if (label === null && was === null && !overruled)
+    return "Saved, but Pinna would not ignore it yet. Ignore a few more.";
   if (label === null)
     return `Pinna still hears that as ${was === null ? "a taught sound" : `“${was}”`}. If it is another sound, give it a name of its own.`;
   if (effective) return `Learned “${label}”, which now has ${takesText(examples)}.`;

@@ -25,8 +25,7 @@ export function Timeline({ timeline, sounds }: { timeline: Day; sounds: Sound[] 
                   <Name label={label} otherwise="unknown" />
                 </span>
                 <small>
-                  {total <= 1 ? "once" : `${total} times`}, last{" "}
-                  {last === slots - 1 ? "just now" : `around ${timeOf(last)}`}
+                  {total <= 1 ? "once," : `${total} times, last`} around {timeOf(last)}
                 </small>
               </div>
               <svg

@@ -40,7 +40,7 @@ async function step(work: (signal: AbortSignal) => Promise<unknown>, explanation
   const { signal } = request;
   problem.set("");
   await work(signal).catch((error) => signal.aborted || problem.set(explain(error, explanations)));
-  await refresh(["teaching"]);
+  await refresh(["teaching", "sounds"]);
 }
 
 export function teachMore(label: string): void {

@@ -50,8 +50,11 @@ export function TakeRow({ draft, take, number, note, children }: TakeRowProps): 
   );
 }
 
-/** The large words, and the line under them. */
-function promptOf({ label, state, takes, recording }: Draft, { status, sounds }: RobotState): [string, string] {
+/** The large words, the line under them, and a tip for when there is no fault to tell. */
+function promptOf(
+  { label, state, takes, recording, fault }: Draft,
+  { status, sounds }: RobotState,
+): [string, string, string?] {
   if (state === "learning") {
     const { done = 0, total = 0 } = status.learning ?? {};
     return ["Learning…", total > 0 ? `${done} of ${total}` : "This takes a few seconds."];
@@ -60,18 +63,15 @@ function promptOf({ label, state, takes, recording }: Draft, { status, sounds }:
     const adding = sounds.sounds.some((sound) => sound.label === label);
     const enough = takes.length >= (label === null || adding ? 1 : TAKES);
     const advice = enough ? "Tap a take to hear it." : `${TAKES} takes work best.`;
-    return [
-      takes.length === 0 ? "No takes yet" : `Got ${takesText(takes.length)}`,
-      `Nothing was taught yet. ${advice}`,
-    ];
+    return [takes.length === 0 ? "No takes yet" : `Got ${takesText(takes.length)}`, "Nothing was taught yet.", advice];
   }
   const { done, total, replace } = recording;
-  if (label === null) return ["Let the robot drive", `${total - done} s to go. Make no taught sound meanwhile.`];
-  if (state === "settling") return ["Quiet, please…", "The robot is listening to the room."];
+  if (label === null) return ["Let the robot drive", `${total - done} s to go`, "Make no taught sound meanwhile."];
+  if (state === "settling") return ["Quiet, please…", "Listening to the room"];
   const redone = takes.findIndex(({ id }) => id === replace);
   const which = redone < 0 ? `Take ${done + 1} of ${total}` : `Take ${redone + 1} again`;
-  if (state === "hearing") return ["Hearing it…", `${which}. Keep quiet once it is over.`];
-  return [done === 0 || redone >= 0 ? "Make the sound now" : "Got it. Once more", which];
+  if (state === "hearing") return ["Hearing it…", which, "Keep quiet once it is over, until the take appears."];
+  return [done === 0 || redone >= 0 || fault ? "Make the sound now" : "Got it. Once more", which];
 }
 
 export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotState; fault?: string }): JSX.Element {
@@ -83,7 +83,7 @@ export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotS
     if (recording) list.current?.children[takes.length - 1]?.scrollIntoView({ block: "nearest" });
   }, [takes.length]);
 
-  const [prompt, detail] = reading ? ["Reading…", "The robot is finding the takes."] : promptOf(draft, state);
+  const [prompt, detail, tip] = reading ? ["Reading…", "The robot is finding the takes."] : promptOf(draft, state);
   const hint = fault || (draft.fault && FAULTS[draft.fault]);
   const wanted = recording && label !== null ? recording.total : takes.length;
   const open = draft.state !== "learning";
@@ -94,7 +94,7 @@ export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotS
         <div role="status">
           <h2>{prompt}</h2>
           <p>{detail}</p>
-          <p class="advice">{hint}</p>
+          <p class={hint ? "advice" : "advice tip"}>{hint || tip}</p>
         </div>
         {open ? <LevelMeter /> : <progress aria-label="Learning" />}
       </section>

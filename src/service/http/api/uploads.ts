@@ -10,6 +10,11 @@ import type { Binary } from "./endpoint.ts";
 
 export const AUDIO_FILES: Binary = { mediaType: "audio/*", orMediaType: "application/x-tar" };
 
+function refuse(error: unknown): never {
+  if (error instanceof PinnaError) throw error;
+  throw new PinnaError("invalid-argument", `the body is not a whole tar archive: ${messageOf(error)}`);
+}
+
 /** The body as one file, or each file in it if it is a tar archive. */
 async function* filesOf(exchange: Exchange): AsyncGenerator<AudioInput> {
   const body = exchange.body(LIMITS.uploadBytes);
@@ -20,13 +25,12 @@ async function* filesOf(exchange: Exchange): AsyncGenerator<AudioInput> {
     for await (const entry of archive) {
       // A reader may stop before the end of a file, which must not end the archive.
       const chunks = entry[Symbol.asyncIterator]() as AsyncIterator<Uint8Array>;
-      if (entry.header.type === "file") yield { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
+      if (entry.header.type === "file")
+        yield { [Symbol.asyncIterator]: () => ({ next: () => chunks.next().catch(refuse) }) };
       while (!(await chunks.next()).done);
     }
   } catch (error) {
-    throw error instanceof PinnaError
-      ? error
-      : new PinnaError("invalid-argument", `the body is not a whole tar archive: ${messageOf(error)}`);
+    refuse(error);
   }
 }
 

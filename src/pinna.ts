@@ -15,8 +15,8 @@ import { reportOn, type TeachReport, takesOf } from "./runtime/lessons.ts";
 import { type ListenEvent, Listener, type SoundEvent } from "./runtime/listener.ts";
 import { type PinnaOptions, Runtime } from "./runtime/runtime.ts";
 import { checked, numberWithin, onlyKeys } from "./schema.ts";
+import type { KeptTake } from "./store/adding.ts";
 import { adjusted, renamed, withoutClips } from "./store/changes.ts";
-import type { KeptTake } from "./store/edits.ts";
 import { type Difference, differenceOf } from "./store/history.ts";
 import { cleanLabel } from "./store/label.ts";
 import { listIgnored, listSound, listSounds, type TaughtSound, type TaughtTake } from "./store/listing.ts";
@@ -312,7 +312,7 @@ export class Pinna {
 
   async #teach(lessons: Map<string | null, AudioInput[]>, options: TeachOptions): Promise<TeachReport> {
     onlyKeys(options, ["split", "signal", "onProgress"], "teach");
-    const { addingTakes } = await import("./store/edits.ts");
+    const { addingTakes } = await import("./store/adding.ts");
     const kept: KeptTake[] = [];
     const takes = takesOf(lessons, options.split ?? false, this.#reading(options));
     const learned = await this.#knowledge.change(

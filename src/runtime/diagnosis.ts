@@ -8,7 +8,7 @@ import type { Health } from "../board/health.ts";
 import { microphoneFor } from "../board/microphones.ts";
 import { native } from "../engine/load.ts";
 import { messageOf } from "../errors.ts";
-import { Inspection } from "../store/inspection.ts";
+import { IntegrityCheck } from "../store/integrity.ts";
 import { liveClips, soundsOf } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 import { counted } from "../text.ts";
@@ -74,7 +74,7 @@ export function checkHealth({ celsius, underVoltage, throttled }: Health): Findi
 
 export async function checkStore(store: Store): Promise<Finding[]> {
   const manifest = store.read();
-  const damaged = await new Inspection(store).damaged();
+  const damaged = await new IntegrityCheck(store).damaged();
   let existing = store.folder;
   while (!existsSync(existing)) existing = dirname(existing);
   accessSync(existing, constants.W_OK);

@@ -19,7 +19,8 @@ export interface Answer {
   paused?: true;
 }
 
-export interface Modelling {
+/** Which recogniser to learn, and how. */
+export interface ModelOptions {
   model: ModelName;
   settings?: object;
   threads: number;
@@ -30,7 +31,7 @@ export interface Modelling {
 export interface Learned {
   recogniser?: Recogniser;
   labels: string[];
-  /** Tells which clips the recogniser was learned from. */
+  /** The `keyOf` the clips that the recogniser was learned from. */
   key?: string;
 }
 
@@ -48,16 +49,16 @@ class UnreadableClip extends Error {
 /** Keeps a recogniser in step with a store. The old one answers until the new one is ready. */
 export class Knowledge {
   readonly #store: Store;
-  readonly #modelling: Modelling;
+  readonly #options: ModelOptions;
   #learned: Learned = { labels: [] };
   #manifest?: Manifest;
   #sounds: Sound[] = [];
   #progress?: Progress;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store, modelling: Modelling) {
+  constructor(store: Store, options: ModelOptions) {
     this.#store = store;
-    this.#modelling = modelling;
+    this.#options = options;
   }
 
   get learned(): Learned {
@@ -110,7 +111,7 @@ export class Knowledge {
       busy = true;
       await this.refresh({ signal: stopped.signal }).catch((error) => {
         if (!stopped.signal.aborted && messageOf(error) !== complaint)
-          this.#modelling.warn(`${messageOf(error)}; going on with the sounds known so far`);
+          this.#options.warn(`${messageOf(error)}; going on with the sounds known so far`);
         complaint = messageOf(error);
       });
       if (known !== this.#sounds) onChange?.();
@@ -144,7 +145,7 @@ export class Knowledge {
 
   /** The file of the encoders that the recogniser works with, if it is not the shipped one. */
   get encoderPath(): string | undefined {
-    return (this.#modelling.settings as { encoder?: string } | undefined)?.encoder;
+    return (this.#options.settings as { encoder?: string } | undefined)?.encoder;
   }
 
   /** Runs `work` once all earlier work has ended, so that two models are never built at once. Aborting ends the wait. */
@@ -162,7 +163,7 @@ export class Knowledge {
 
   /** A clip that cannot be read is left out, so that it never costs the other sounds. */
   async #learn(manifest: Manifest, watching: Watching, unreadable = new Set<string>()): Promise<Learned> {
-    const { model, settings, threads, warn } = this.#modelling;
+    const { model, settings, threads, warn } = this.#options;
     const clips = new Map(liveClips(manifest).map((clip) => [clip.id, clip.sound as string]));
     const examplesOf = (ids: string[]): Example[] =>
       ids.filter((id) => !unreadable.has(id)).map((id) => this.#example(clips.get(id) as string, id));

@@ -9,7 +9,7 @@ import { RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import { countTakes, cutTakes } from "../listening/takes.ts";
-import type { KeptTake, Take } from "../store/edits.ts";
+import type { KeptTake, Take } from "../store/adding.ts";
 import type { Learned } from "./knowledge.ts";
 
 /** A recording to ignore may be minutes of driving, so it is kept in pieces this long. */

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import { codeOf } from "../errors.ts";
-import { handOver } from "./files.ts";
+import { inheritOwner } from "./files.ts";
 
-/** A CRC-32 of what follows. */
+/** Each file begins with a CRC-32 of the rest. */
 const CHECK_BYTES = 4;
 
-/** What models have worked out from the clips. All of it can be worked out again, so no failure here is fatal. */
+/** Models and features that were computed from the clips. All can be computed again, so no failure here is fatal. */
 export class ModelCache {
   readonly #folder: string;
   readonly #warn: (message: string) => void;
@@ -33,9 +33,9 @@ export class ModelCache {
     check.writeUInt32LE(crc32(body));
     try {
       // Not flushed, so this takes less time than handing it to another thread would.
-      if (mkdirSync(this.#folder, { recursive: true })) handOver(this.#folder);
+      if (mkdirSync(this.#folder, { recursive: true })) inheritOwner(this.#folder);
       writeFileSync(`${path}.${process.pid}.tmp`, Buffer.concat([check, body]));
-      handOver(`${path}.${process.pid}.tmp`);
+      inheritOwner(`${path}.${process.pid}.tmp`);
       renameSync(`${path}.${process.pid}.tmp`, path);
     } catch {
       // On a full or read-only disk, Pinna goes on with the model in memory.
@@ -52,7 +52,7 @@ export class ModelCache {
     }
   }
 
-  /** Half-written files first, as they are of no use. */
+  /** Every file's path, in the order in which to delete them on a full disk: half-written ones first. */
   async files(): Promise<string[]> {
     const paths = (await readdir(this.#folder).catch(() => [])).map((name) => join(this.#folder, name));
     return paths.sort((a, b) => Number(b.endsWith(".tmp")) - Number(a.endsWith(".tmp")));

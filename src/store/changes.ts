@@ -47,7 +47,7 @@ export function renamed(manifest: Manifest, from: string, to: string, merge: boo
   const { label } = soundNamed(manifest, from);
   if (label === to) return manifest;
   requireVisible(to);
-  // The record of a sound that was forgotten under this label must not follow, or its clips would come back as this one's.
+  // Only live records are renamed. A sound that was forgotten under this label keeps it, and can be restored under it.
   const sounds = liveSounds(manifest);
   const others = sounds.map((each) => each.label).filter((each) => each !== label);
   const taken = labelAmong(others, to);
@@ -62,7 +62,7 @@ export function renamed(manifest: Manifest, from: string, to: string, merge: boo
   return taken === undefined ? after : adjusted(after, taken, soundNamed(manifest, taken));
 }
 
-/** A forgotten teaching keeps its revision, so that one that was repeated meanwhile on another robot outlives it. */
+/** Marks these clips as forgotten. Their revisions stay, so a robot that has taught one again meanwhile wins the merge. */
 export function withoutClips(manifest: Manifest, ids: Iterable<string>): Manifest {
   const gone = new Set(ids);
   return { ...manifest, clips: manifest.clips.map((clip) => (gone.has(clip.id) ? { ...clip, sound: null } : clip)) };

@@ -8,17 +8,17 @@ import { codeOf, PinnaError } from "../errors.ts";
 
 const LOCK_POLL_MS = 25;
 const LOCK_PATIENCE_MS = 300_000;
-let drafts = 0;
+let temporaries = 0;
 
 /** The name of a file that is being written, or whose writer died. */
-export const DRAFT = /\.\d+-\d+\.tmp$/;
+export const TEMPORARY = /\.\d+-\d+\.tmp$/;
 
 export function isFull(error: unknown): boolean {
   return codeOf(error) === "ENOSPC" || codeOf(error) === "EDQUOT";
 }
 
-/** What root makes in another user's folder becomes that user's, who could not replace it otherwise. */
-export function handOver(path: string): void {
+/** When run as root, gives a new file to the owner of its folder, who could not replace it otherwise. */
+export function inheritOwner(path: string): void {
   if (process.geteuid?.() !== 0) return;
   const { uid, gid } = statSync(dirname(path));
   if (uid !== 0) lchownSync(path, uid, gid);
@@ -36,19 +36,19 @@ export async function makeFolder(path: string, mode?: number): Promise<void> {
   if (first === undefined) return;
   const folders: string[] = [];
   for (let made = resolve(path); made.length >= resolve(first).length; made = dirname(made)) folders.unshift(made);
-  for (const made of folders) handOver(made);
+  for (const made of folders) inheritOwner(made);
   for (const made of folders.reverse()) await flushFolder(dirname(made));
 }
 
 /** Readers see the old file or the new one. The new one is on the disk when this returns. */
 export async function replaceFile(path: string, data: Parameters<typeof writeFile>[1], mode?: number): Promise<void> {
-  const draft = `${path}.${process.pid}-${drafts++}.tmp`;
+  const temporary = `${path}.${process.pid}-${temporaries++}.tmp`;
   try {
-    await writeFile(draft, data, { flush: true, mode });
-    handOver(draft);
-    await rename(draft, path);
+    await writeFile(temporary, data, { flush: true, mode });
+    inheritOwner(temporary);
+    await rename(temporary, path);
   } catch (error) {
-    await rm(draft, { force: true });
+    await rm(temporary, { force: true });
     throw error;
   }
   await flushFolder(dirname(path));
@@ -65,7 +65,7 @@ export async function moveAll(moves: [string, string][]): Promise<void> {
 /** Takes the lock for as long as the returned file stays open, or gives nothing if another process holds it. */
 export async function holdLock(path: string): Promise<FileHandle | undefined> {
   const file = await open(path, "a");
-  handOver(path);
+  inheritOwner(path);
   if (tryLock(file.fd)) return file;
   await file.close();
   return undefined;

@@ -14,7 +14,7 @@ import {
 } from "./manifest.ts";
 
 const MOST_STEPS = 20;
-/** Of all steps together. The newest is kept whatever its size. */
+/** The most records in all steps together. The newest step is kept whatever its size. */
 const MOST_RECORDS = LIMITS.examples;
 
 /** Examples are counted by label, which is null for the ignored ones. One that moved is both removed and added. */
@@ -61,7 +61,7 @@ export function differenceOf(before: Records, after: Records): Difference {
   };
 }
 
-/** `after` with the step that leads back to `before`, unless users could not tell the two apart. */
+/** `after`, with a step in its history from which `before` can be restored. A change of nothing adds no step. */
 export function withStep(before: Manifest, after: Manifest): Manifest {
   const [was, is, labels] = [ownersOf(before), ownersOf(after), labelsOf(after)];
   const dates = new Map(liveClips(before).map(({ id, taught }) => [id, taught]));

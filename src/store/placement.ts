@@ -71,7 +71,7 @@ export class Placement {
     return this.#move(id, this.#soundFor(destination), taught);
   }
 
-  /** Teaches a clip again where it is, which outweighs a forget that has not arrived yet. Returns its sound's id. */
+  /** Raises a held clip's revision, so that it survives another robot's earlier forget. Returns its sound's id. */
   repeat(id: string): string {
     return this.#write({ ...(this.#held.get(id) as LiveClip), revision: this.#revision });
   }
@@ -79,7 +79,7 @@ export class Placement {
   get manifest(): Manifest {
     const clips = [...this.#placed.values()];
     const moved = clips.filter(({ tag }) => tag === this.#tag);
-    // Ignoring is this robot's own affair, so it drops the clip's teachings here and cancels none elsewhere.
+    // Ignoring is not shared. The clip's teachings are dropped, not marked as forgotten, so other robots keep them.
     const ignored = new Set(moved.filter(({ sound }) => sound === IGNORED).map(({ id }) => id));
     const stays = ({ id, sound }: ClipRecord): boolean => sound === null || !ignored.has(id);
     const rest = withoutClips(

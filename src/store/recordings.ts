@@ -3,27 +3,30 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { mapConcurrently } from "../engine/training.ts";
-import { DRAFT, isFull, moveAll, replaceFile } from "./files.ts";
+import { isFull, moveAll, replaceFile, TEMPORARY } from "./files.ts";
 import { fromFormat1 } from "./format.ts";
 import { isCleanLabel } from "./label.ts";
 import { IGNORED, liveSounds, type Manifest, ownersOf, type Records } from "./manifest.ts";
 
-/** A folder of one sound's clips. */
-export interface Shelf {
+/** A folder of one sound's clips, under clips/ or trash/. */
+export interface ClipFolder {
   path: string;
+  /** The sound's id. */
   sound: string;
   /** When it went to the trash, in milliseconds since 1970. Absent under clips/. */
   time?: number;
+  /** The names of all its files. */
   names: string[];
+  /** The ids of its clips. */
   clips: string[];
 }
 
 const LABEL_FILE = "label.txt";
-const SHELF = /^(?:(\d{1,15})-)?([0-9a-f]{24}|ignored)$/;
+const FOLDER_NAME = /^(?:(\d{1,15})-)?([0-9a-f]{24}|ignored)$/;
 const CLIP = /^([0-9a-f]{24})\.wav$/;
 export const MOST_WRITES = 8;
 
-export function pathOn({ path }: Shelf, id: string): string {
+export function pathIn({ path }: ClipFolder, id: string): string {
   return join(path, `${id}.wav`);
 }
 
@@ -34,19 +37,19 @@ export async function readIntact(path: string, id: string): Promise<Buffer | und
   return wav && clipId(wav) === id ? wav : undefined;
 }
 
-/** Another process may move a folder at any moment. */
+/** Empty if the folder is gone, as another process may have moved it. */
 function namesIn(folder: string): string[] {
   return existsSync(folder) ? readdirSync(folder) : [];
 }
 
-function notedLabel({ path }: Shelf): string {
+function savedLabel({ path }: ClipFolder): string {
   return existsSync(join(path, LABEL_FILE)) ? readFileSync(join(path, LABEL_FILE), "utf8").trim() : "";
 }
 
-/** The label of a shelf that no manifest names. */
-export function recoveredLabel(shelf: Shelf): string {
-  const label = notedLabel(shelf);
-  return isCleanLabel(label) ? label : `recovered ${shelf.sound.slice(0, 6)}`;
+/** For a folder that the manifest does not name: the label in its label.txt, or else a made-up one. */
+export function recoveredLabel(folder: ClipFolder): string {
+  const label = savedLabel(folder);
+  return isCleanLabel(label) ? label : `recovered ${folder.sound.slice(0, 6)}`;
 }
 
 export class Recordings {
@@ -62,10 +65,10 @@ export class Recordings {
     return join(this.#clips, sound, `${id}.wav`);
   }
 
-  shelves(): Shelf[] {
+  folders(): ClipFolder[] {
     return [this.#clips, this.#trash].flatMap((root) =>
       namesIn(root).flatMap((name) => {
-        const [, time, sound] = SHELF.exec(name) ?? [];
+        const [, time, sound] = FOLDER_NAME.exec(name) ?? [];
         if (!sound) return [];
         const [path, names] = [join(root, name), namesIn(join(root, name))];
         const clips = names.flatMap((each) => CLIP.exec(each)?.[1] ?? []);
@@ -77,8 +80,8 @@ export class Recordings {
   /** Returns a function that reads a clip from wherever an intact copy now lies, the trash included. */
   finder(): (id: string) => Promise<Buffer | undefined> {
     const paths = new Map<string, string[]>();
-    for (const shelf of this.shelves())
-      for (const id of shelf.clips) paths.set(id, [...(paths.get(id) ?? []), pathOn(shelf, id)]);
+    for (const folder of this.folders())
+      for (const id of folder.clips) paths.set(id, [...(paths.get(id) ?? []), pathIn(folder, id)]);
     return async (id) => {
       for (const path of paths.get(id) ?? []) {
         const wav = await readIntact(path, id);
@@ -89,12 +92,12 @@ export class Recordings {
 
   /** A manifest of what lies under clips/. */
   recover(): Manifest {
-    const shelves = this.shelves().filter(({ time }) => time === undefined);
+    const folders = this.folders().filter(({ time }) => time === undefined);
     return fromFormat1({
-      sounds: shelves
+      sounds: folders
         .filter(({ sound }) => sound !== IGNORED)
-        .map((shelf) => ({ id: shelf.sound, label: recoveredLabel(shelf), revision: 1 })),
-      clips: shelves.flatMap(({ sound, clips }) => clips.map((id) => ({ id, sound, revision: 1 }))),
+        .map((folder) => ({ id: folder.sound, label: recoveredLabel(folder), revision: 1 })),
+      clips: folders.flatMap(({ sound, clips }) => clips.map((id) => ({ id, sound, revision: 1 }))),
     });
   }
 
@@ -103,46 +106,46 @@ export class Recordings {
    * is intact in its place. Returns the ids that went to the trash.
    */
   async arrange(records: Records): Promise<string[]> {
-    const [owners, shelves] = [ownersOf(records), this.shelves()];
+    const [owners, folders] = [ownersOf(records), this.folders()];
     // Later than all that is in the trash, whatever the clock did.
-    const now = shelves.reduce((latest, { time = 0 }) => Math.max(latest, time + 1), Date.now());
+    const now = folders.reduce((latest, { time = 0 }) => Math.max(latest, time + 1), Date.now());
     const [moves, trashed]: [[string, string][], string[]] = [[], []];
-    for (const shelf of shelves) {
-      const strays = shelf.time === undefined ? shelf.clips.filter((id) => !owners.has(id)) : [];
-      for (const id of shelf.clips.filter((each) => owners.has(each))) await this.#bringHome(shelf, id, owners);
-      const bin = join(this.#trash, `${now}-${shelf.sound}`);
-      // A sound that is gone takes its label along.
-      const gone = strays.length > 0 && ![...owners.values()].includes(shelf.sound);
-      if (gone) moves.push([shelf.path, bin]);
-      else for (const id of strays) moves.push([pathOn(shelf, id), join(bin, `${id}.wav`)]);
+    for (const folder of folders) {
+      const strays = folder.time === undefined ? folder.clips.filter((id) => !owners.has(id)) : [];
+      for (const id of folder.clips.filter((each) => owners.has(each))) await this.#putInPlace(folder, id, owners);
+      const bin = join(this.#trash, `${now}-${folder.sound}`);
+      // If the whole sound is gone, its folder moves, so that label.txt goes with it.
+      const gone = strays.length > 0 && ![...owners.values()].includes(folder.sound);
+      if (gone) moves.push([folder.path, bin]);
+      else for (const id of strays) moves.push([pathIn(folder, id), join(bin, `${id}.wav`)]);
       trashed.push(...strays);
     }
     await moveAll(moves);
     return trashed;
   }
 
-  /** Removes half-written files and empty shelves, and notes each sound's label beside its clips. */
+  /** Removes half-written files and empty folders, and notes each sound's label beside its clips. */
   async sweep({ sounds }: Records): Promise<void> {
     const labels = new Map(sounds.map(({ id, label }) => [id, label]));
-    await mapConcurrently(this.shelves(), MOST_WRITES, async (shelf) => {
-      const [{ path, names }, label] = [shelf, labels.get(shelf.sound)];
-      for (const name of names.filter((each) => DRAFT.test(each))) await rm(join(path, name));
-      if (names.every((name) => name === LABEL_FILE || DRAFT.test(name))) return rm(path, { recursive: true });
-      if (label === undefined || notedLabel(shelf) === label) return;
+    await mapConcurrently(this.folders(), MOST_WRITES, async (folder) => {
+      const [{ path, names }, label] = [folder, labels.get(folder.sound)];
+      for (const name of names.filter((each) => TEMPORARY.test(each))) await rm(join(path, name));
+      if (names.every((name) => name === LABEL_FILE || TEMPORARY.test(name))) return rm(path, { recursive: true });
+      if (label === undefined || savedLabel(folder) === label) return;
       await replaceFile(join(path, LABEL_FILE), `${label}\n`).catch((error) => {
         if (!isFull(error)) throw error;
       });
     });
   }
 
-  /** The copies of labels that the manifest holds too. */
+  /** The label.txt files that only repeat what the manifest says, and so can be deleted on a full disk. */
   labelFiles(records: Records): string[] {
     return liveSounds(records).map(({ id }) => join(this.#clips, id, LABEL_FILE));
   }
 
-  async #bringHome(shelf: Shelf, id: string, owners: Map<string, string>): Promise<void> {
-    if (shelf.time === undefined && shelf.sound === owners.get(id)) return;
-    const [path, home] = [pathOn(shelf, id), this.pathOf(owners.get(id) as string, id)];
+  async #putInPlace(folder: ClipFolder, id: string, owners: Map<string, string>): Promise<void> {
+    if (folder.time === undefined && folder.sound === owners.get(id)) return;
+    const [path, home] = [pathIn(folder, id), this.pathOf(owners.get(id) as string, id)];
     await ((await readIntact(home, id)) ? rm(path) : moveAll([[path, home]]));
   }
 }

@@ -1,4 +1,4 @@
-// What robots that share their sounds agree on, and what of that one robot takes.
+// Merges a robot's manifest with its swarm's. These functions are pure; service/mqtt/swarm.ts does the exchange.
 import { LIMITS } from "../limits.ts";
 import { labelKey } from "./label.ts";
 import {
@@ -12,14 +12,14 @@ import {
   type SoundRecord,
 } from "./manifest.ts";
 
-/** Ignored clips are one robot's own noise and surroundings, and forgotten labels are nobody's business. */
+/** The records without ignored clips, which are one robot's own noise, and without the labels of forgotten sounds. */
 export function shareable(records: Records): Records {
   const clips = records.clips.filter(({ sound }) => sound !== IGNORED);
   const owners = new Set(clips.map(({ sound }) => sound));
   return { sounds: records.sounds.filter(({ id }) => owners.has(id)), clips };
 }
 
-/** "door (2)", or the first after it that is not among the keys, which it then joins. */
+/** The first of "door (2)", "door (3)" and so on whose `labelKey` is not in `keys`. Its key is then added there. */
 function numbered(label: string, keys: Set<string>): string {
   const stem = [...label].slice(0, LIMITS.labelCharacters - " (500)".length).join("");
   let number = 2;
@@ -32,7 +32,11 @@ function numbered(label: string, keys: Set<string>): string {
  * Both robots' records as one. Sounds taught under one label join, spelt as the swarm has it. Of sounds that were
  * renamed to one label, the swarm's keeps it and the other gets a number; `onClash` is told.
  */
-export function agreed(ours: Records, theirs: Records, onClash?: (label: string, instead: string) => void): Records {
+export function reconciled(
+  ours: Records,
+  theirs: Records,
+  onClash?: (label: string, instead: string) => void,
+): Records {
   const all = shareable(merged(theirs, { sounds: ours.sounds, clips: shareable(ours).clips }));
   const known = new Set(theirs.sounds.map(({ id, label }) => id + label));
   const isNew = ({ id, label }: SoundRecord): number => Number(!known.has(id + label));
@@ -55,8 +59,12 @@ export function agreed(ours: Records, theirs: Records, onClash?: (label: string,
   return merged(all, { sounds: settled });
 }
 
-/** The manifest with the swarm's records, but for clips that it ignores and for teachings of clips that it `lacks`. */
-export function caughtUp(manifest: Manifest, swarm: Records, lacks: (id: string) => boolean = () => false): Manifest {
+/** The manifest merged with the swarm's records. Clips that it ignores, or whose files it `lacks`, are left out. */
+export function withSwarmRecords(
+  manifest: Manifest,
+  swarm: Records,
+  lacks: (id: string) => boolean = () => false,
+): Manifest {
   const ignored = new Set(clipsOf(manifest, IGNORED));
   const clips = swarm.clips.filter(({ id, sound }) => !ignored.has(id) && (sound === null || !lacks(id)));
   return merged(manifest, { sounds: swarm.sounds, clips });

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
 import { counted } from "../text.ts";
 import { ModelCache } from "./cache.ts";
-import { DRAFT, isFull, makeFolder, replaceFile, withLock } from "./files.ts";
+import { isFull, makeFolder, replaceFile, TEMPORARY, withLock } from "./files.ts";
 import { manifestJson, parseManifest } from "./format.ts";
 import { withStep } from "./history.ts";
 import { idAmong, type Manifest, ownersOf, withinLimits } from "./manifest.ts";
@@ -16,7 +16,7 @@ export function defaultStore(): string {
   return process.env.PINNA_STORE || join(process.env.XDG_DATA_HOME || join(homedir(), ".local", "share"), "pinna");
 }
 
-/** Writes a clip under the sound that is to hold it. */
+/** Writes a clip's WAV file into the folder of the sound with this id. */
 export type Keep = (sound: string, id: string, wav: Uint8Array) => Promise<void>;
 
 /**
@@ -34,6 +34,7 @@ export class Store {
   readonly recordings: Recordings;
   readonly #manifestPath: string;
   readonly #warn: (message: string) => void;
+  /** The manifest as last read, and the inode, size and time of its file then. */
   #held?: { stamp: string; manifest: Manifest; damaged: boolean };
 
   constructor(folder: string, warn: (message: string) => void) {
@@ -101,11 +102,11 @@ export class Store {
   async #commit(edit: Edit, prepare: Prepare, signal?: AbortSignal): Promise<Manifest> {
     this.#held = undefined;
     const before = this.read();
-    // A manifest always comes before the first clip, so clips without one can only mean that it was lost.
     if (this.#isDamaged()) await rename(this.#manifestPath, `${this.#manifestPath}.damaged`);
+    // A manifest is written before the first clip, so clips without one always mean that it was lost.
     if (!existsSync(this.#manifestPath)) await this.#write(before);
-    await this.#tidy(() => this.#rescue(before));
-    // Clips are flushed while the next ones are read.
+    await this.#tidy(() => this.#trashStrays(before));
+    // Up to MOST_WRITES clips are flushed while the next ones are read.
     const [writes, created]: [Promise<void>[], [string, string][]] = [[], []];
     const keep: Keep = async (sound, id, wav) => {
       const path = this.clipPath(sound, id);
@@ -133,7 +134,7 @@ export class Store {
         if (owners.get(id) !== sound) await rm(this.clipPath(sound, id), { force: true });
       throw error;
     } finally {
-      await this.#tidy(() => this.#sweep(this.read()));
+      await this.#tidy(() => this.#removeLeftovers(this.read()));
     }
   }
 
@@ -156,13 +157,13 @@ export class Store {
     }
   }
 
-  /** What is left untidy loses nothing, so it never fails a change. */
+  /** Runs clean-up work. If it fails, no data is lost, so that is only a warning. */
   #tidy(work: () => Promise<void>): Promise<void> {
     return work().catch((error) => this.#warn(`${this.folder} could not be tidied: ${messageOf(error)}`));
   }
 
-  /** A crash, or a manifest from a backup, leaves clips that are not where the manifest says. */
-  async #rescue(manifest: Manifest): Promise<void> {
+  /** Puts right the clips that a crash, or a manifest from a backup, has left in the wrong place. */
+  async #trashStrays(manifest: Manifest): Promise<void> {
     const { length } = await this.recordings.arrange(manifest);
     if (length > 0)
       this.#warn(
@@ -170,10 +171,10 @@ export class Store {
       );
   }
 
-  async #sweep(manifest: Manifest): Promise<void> {
+  async #removeLeftovers(manifest: Manifest): Promise<void> {
     await this.cache.prune(new Set(ownersOf(manifest).keys()));
     for (const name of await readdir(this.folder))
-      if (name.startsWith("manifest.json") && DRAFT.test(name)) await rm(join(this.folder, name));
+      if (name.startsWith("manifest.json") && TEMPORARY.test(name)) await rm(join(this.folder, name));
     await this.recordings.sweep(manifest);
   }
 
@@ -185,7 +186,7 @@ export class Store {
         return { manifest: parseManifest(bytes, this.#manifestPath), damaged: false };
       } catch (error) {
         // Without Pinna's lock file or clips beside it, this is some other program's manifest.json.
-        const ours = existsSync(join(this.folder, "lock")) || this.recordings.shelves().length > 0;
+        const ours = existsSync(join(this.folder, "lock")) || this.recordings.folders().length > 0;
         if (!ours)
           throw new PinnaError(
             codeOf(error) === "unsupported" ? "unsupported" : "bad-store",

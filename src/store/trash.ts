@@ -5,7 +5,7 @@ import { PinnaError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { labelAmong } from "./label.ts";
 import { IGNORED, ownersOf, type Records } from "./manifest.ts";
-import { pathOn, type Recordings, recoveredLabel, type Shelf } from "./recordings.ts";
+import { type ClipFolder, pathIn, type Recordings, recoveredLabel } from "./recordings.ts";
 
 /** Examples of one sound that were forgotten together. */
 export interface TrashedSound {
@@ -20,11 +20,11 @@ export interface TrashedSound {
 const DAY_MS = 86_400_000;
 
 /** Newest first. What still lies under clips/, as after a crash, is about to go to the trash and counts as new. */
-function trashedShelves(recordings: Recordings, records: Records): (Shelf & { time: number })[] {
+function trashedFolders(recordings: Recordings, records: Records): (ClipFolder & { time: number })[] {
   const [owners, now] = [ownersOf(records), Date.now()];
   return recordings
-    .shelves()
-    .map((shelf) => ({ ...shelf, time: shelf.time ?? now, clips: shelf.clips.filter((id) => !owners.has(id)) }))
+    .folders()
+    .map((folder) => ({ ...folder, time: folder.time ?? now, clips: folder.clips.filter((id) => !owners.has(id)) }))
     .filter(({ clips }) => clips.length > 0)
     .sort((a, b) => b.time - a.time);
 }
@@ -33,15 +33,15 @@ function trashedShelves(recordings: Recordings, records: Records): (Shelf & { ti
 export function trashOf(recordings: Recordings, records: Records): TrashedSound[] {
   const labels = new Map(records.sounds.map(({ id, label }) => [id, label]));
   const entries = new Map<string, TrashedSound>();
-  for (const shelf of trashedShelves(recordings, records)) {
-    const label = shelf.sound === IGNORED ? null : (labels.get(shelf.sound) ?? recoveredLabel(shelf));
-    const key = JSON.stringify([shelf.time, label]);
-    const clips = [...(entries.get(key)?.clips ?? []), ...shelf.clips].sort();
+  for (const folder of trashedFolders(recordings, records)) {
+    const label = folder.sound === IGNORED ? null : (labels.get(folder.sound) ?? recoveredLabel(folder));
+    const key = JSON.stringify([folder.time, label]);
+    const clips = [...(entries.get(key)?.clips ?? []), ...folder.clips].sort();
     entries.set(key, {
-      id: entries.get(key)?.id ?? shelf.sound,
+      id: entries.get(key)?.id ?? folder.sound,
       label,
       clips,
-      time: new Date(shelf.time).toISOString(),
+      time: new Date(folder.time).toISOString(),
     });
   }
   return [...entries.values()];
@@ -62,23 +62,23 @@ export function trashedAs(trash: TrashedSound[], typed: string | null): TrashedS
 /** Deletes these clips for good, unless they are taught. */
 export async function eraseTrashed(recordings: Recordings, records: Records, ids: string[]): Promise<void> {
   const doomed = new Set(ids);
-  for (const shelf of trashedShelves(recordings, records))
-    for (const id of shelf.clips.filter((each) => doomed.has(each))) await rm(pathOn(shelf, id));
+  for (const folder of trashedFolders(recordings, records))
+    for (const id of folder.clips.filter((each) => doomed.has(each))) await rm(pathIn(folder, id));
 }
 
 /**
- * Deletes what is too old, and the oldest of what is too much. Size alone never costs the last thing forgotten, nor a
- * recording that the manifest has no record of, since nobody chose to forget that.
+ * Deletes what is older than LIMITS.trashDays, and the oldest of what exceeds LIMITS.trashBytes. The size limit spares
+ * the last thing forgotten, and recordings that the manifest has no record of, since nobody chose to forget those.
  */
 export async function expireTrash(recordings: Recordings, records: Records): Promise<void> {
-  const [shelves, recorded] = [trashedShelves(recordings, records), new Set(records.clips.map(({ id }) => id))];
+  const [folders, recorded] = [trashedFolders(recordings, records), new Set(records.clips.map(({ id }) => id))];
   let bytes = 0;
-  for (const shelf of shelves) {
-    const old = Date.now() - shelf.time > LIMITS.trashDays * DAY_MS;
-    for (const id of shelf.clips) {
-      if (recorded.has(id)) bytes += statSync(pathOn(shelf, id)).size;
-      const surplus = bytes > LIMITS.trashBytes && recorded.has(id) && shelf.time < shelves[0].time;
-      if (old || surplus) await rm(pathOn(shelf, id));
+  for (const folder of folders) {
+    const old = Date.now() - folder.time > LIMITS.trashDays * DAY_MS;
+    for (const id of folder.clips) {
+      if (recorded.has(id)) bytes += statSync(pathIn(folder, id)).size;
+      const surplus = bytes > LIMITS.trashBytes && recorded.has(id) && folder.time < folders[0].time;
+      if (old || surplus) await rm(pathIn(folder, id));
     }
   }
 }

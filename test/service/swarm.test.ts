@@ -7,7 +7,7 @@ import * as assert from "uvu/assert";
 import { packageRoot } from "../../src/engine/load.ts";
 import { Random } from "../../src/engine/random.ts";
 import { LIMITS } from "../../src/limits.ts";
-import { Inspection } from "../../src/store/inspection.ts";
+import { IntegrityCheck } from "../../src/store/integrity.ts";
 import { ownersOf } from "../../src/store/manifest.ts";
 import { audio, copyOf, listed, scratch, takes, until } from "../support/helpers.ts";
 import { startBroker } from "../support/service.ts";
@@ -103,6 +103,7 @@ async function simulate(seed, { broker, robots, joinAll }) {
   const actions = [
     ...[teach, teach, teach, teach, ignore, ignore, partition, partition, partition],
     (robot) => robot.forget(own(robot)),
+    (robot) => robot.adjust(own(robot), pick([{ paused: true }, { sensitivity: 0.8 }, { sensitivity: null }])),
     (robot) =>
       robot.forgetExamples(
         robot
@@ -137,7 +138,7 @@ async function simulate(seed, { broker, robots, joinAll }) {
   const labels = robots[0].sounds().map((sound) => sound.label.toLowerCase());
   assert.is(new Set(labels).size, labels.length, `seed ${seed} has twins`);
   for (const robot of robots) {
-    assert.equal(await new Inspection(robot.store).damaged(), []);
+    assert.equal(await new IntegrityCheck(robot.store).damaged(), []);
     const kept = new Set([...held, ...robot.trash().flatMap(({ clips }) => clips)]);
     assert.ok(witness.teachings.every(({ id, teacher }) => teacher !== robot || kept.has(id)));
   }
@@ -208,7 +209,7 @@ test("missing and damaged clips are mended, also after the broker has lost them"
     await broker.stop().then(broker.start);
     await settled([b], b.connected, "a robot that nobody can help to fall quiet");
     await a.join();
-    await until(async () => (await new Inspection(b.store).damaged()).length === 0, "the repair");
+    await until(async () => (await new IntegrityCheck(b.store).damaged()).length === 0, "the repair");
     assert.equal(
       paths.map((path) => readFileSync(path)),
       before,

@@ -8,7 +8,7 @@ import { adjusted, renamed } from "../../src/store/changes.ts";
 import { manifestJson, parseManifest } from "../../src/store/format.ts";
 import { EMPTY, soundsOf } from "../../src/store/manifest.ts";
 import { Placement } from "../../src/store/placement.ts";
-import { agreed, caughtUp } from "../../src/store/sharing.ts";
+import { reconciled, withSwarmRecords } from "../../src/store/sharing.ts";
 import { near, pinna, rejects, scratch, snapshot, takes, taught } from "../support/helpers.ts";
 
 const test = suite("adjustments");
@@ -128,12 +128,12 @@ test("robots that adjust and rename apart come to agree, and a rename costs no a
       const [a, b] = changes.map((list) => list.reduce((held, each) => adjusted(held, "clap", each), start));
       const robots = [a, b, renamed(start, "clap", "slap", false)];
       const [one, other] = [robots, robots.toReversed()].map((all) =>
-        all.reduce((swarm, robot) => sent(agreed(robot, swarm)), EMPTY),
+        all.reduce((swarm, robot) => sent(reconciled(robot, swarm)), EMPTY),
       );
       assert.is(manifestJson(one), manifestJson(other));
-      const [seen] = new Set(robots.map((robot) => brief(soundsOf(caughtUp(robot, one)))));
+      const [seen] = new Set(robots.map((robot) => brief(soundsOf(withSwarmRecords(robot, one)))));
       assert.ok([a, b].some((robot) => brief(soundsOf(robot)).replace("clap", "slap") === seen));
-      for (const robot of robots) assert.equal(soundsOf(caughtUp(robot, one)), soundsOf(one));
+      for (const robot of robots) assert.equal(soundsOf(withSwarmRecords(robot, one)), soundsOf(one));
     }),
   );
 });

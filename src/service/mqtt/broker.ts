@@ -13,7 +13,7 @@ export const MOST_PAYLOAD_BYTES: number = MOST_PACKET_BYTES - 1024;
 const MOST_WAITING_BYTES = 1 << 21;
 const GOODBYE_MS = 1000;
 
-/** A connection that keeps coming back. While it is down, nothing is queued: a robot must not act on stale sounds. */
+/** A connection that reconnects by itself. While it is down, nothing is queued: a robot must not act on stale sounds. */
 export class Broker {
   readonly client: MqttClient;
   /** PREFIX/NAME */

@@ -1,23 +1,23 @@
-// Shares taught sounds between robots. The broker keeps one manifest, which every robot merges with its own and
-// improves, and each clip under its id. So a robot that was off catches up, and a broker that restarts is refilled.
+// Shares taught sounds between robots. The broker retains each clip under its id, and one manifest, which every robot
+// merges with its own and publishes again. So a robot that was off catches up, and a broker that restarts is refilled.
 import { readClip } from "../../audio/clip.ts";
 import { release } from "../../engine/load.ts";
 import { codeOf, messageOf, PinnaError } from "../../errors.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { manifestJson, parseManifest } from "../../store/format.ts";
-import { Inspection } from "../../store/inspection.ts";
+import { IntegrityCheck } from "../../store/integrity.ts";
 import { EMPTY, IGNORED, nextRevision, ownersOf, type Records, withinLimits } from "../../store/manifest.ts";
-import { agreed, caughtUp, shareable } from "../../store/sharing.ts";
+import { reconciled, shareable, withSwarmRecords } from "../../store/sharing.ts";
 import type { Edit } from "../../store/store.ts";
 import { type Broker, MOST_PAYLOAD_BYTES } from "./broker.ts";
 import { Transfer } from "./transfer.ts";
 
-/** Time for changes to gather. */
+/** How long a sync waits, so that several changes go out together. */
 const SETTLE_MS = 300;
-/** After a failure the wait doubles, from the one to the other. */
+/** The wait after a failure, which doubles from `first` up to `last`. */
 const RETRY_MS = { first: 5000, last: 600_000 };
 const INSPECT_MS = 60_000;
-/** Far above any real count of changes, and far enough under the manifest's limit that counting can go on. */
+/** A manifest with a higher revision is refused, so that no message can push the counter to the format's limit. */
 const MOST_REVISION = 2 ** 40;
 const NOTHING = shareable(EMPTY);
 
@@ -32,14 +32,14 @@ export class Swarm {
   readonly #warn: (message: string) => void;
   readonly #settleMs: number;
   readonly #transfer: Transfer;
-  readonly #inspection: Inspection;
+  readonly #integrity: IntegrityCheck;
   readonly #stopped = new AbortController();
   /** Clips that match their ids but are not fit to learn from. */
   readonly #refused = new Set<string>();
   /** What the broker holds. Absent until that is known, and while it is from a newer Pinna. */
-  #theirs?: Records;
+  #onBroker?: Records;
   /** Whether a manifest has come since connecting. */
-  #heard = false;
+  #received = false;
   #timer?: NodeJS.Timeout;
   #working = false;
   #again = false;
@@ -53,15 +53,15 @@ export class Swarm {
     this.#warn = (message) => warn(`sharing: ${message}`);
     this.#settleMs = settleMs;
     this.#transfer = new Transfer(broker, `${prefix}/swarm`, runtime.store.folder, () => this.sync());
-    this.#inspection = new Inspection(runtime.store);
+    this.#integrity = new IntegrityCheck(runtime.store);
     broker.client.on("connect", () => this.#join().catch((error) => this.#complain(messageOf(error))));
     broker.client.on("message", (topic, payload) => topic === this.#manifestTopic && this.#receive(payload));
-    const inspect = async (): Promise<unknown> => (await this.#inspection.damaged()).length > 0 && this.sync();
+    const inspect = async (): Promise<unknown> => (await this.#integrity.damaged()).length > 0 && this.sync();
     const inspecting = setInterval(() => inspect().catch(() => {}), INSPECT_MS).unref();
     this.#stopped.signal.addEventListener("abort", () => clearInterval(inspecting));
   }
 
-  /** Brings the store and the broker together, soon. */
+  /** Schedules an exchange with the broker in `delay` milliseconds. */
   sync(delay = this.#settleMs): void {
     this.#again = this.#working;
     clearTimeout(this.#timer);
@@ -80,9 +80,9 @@ export class Swarm {
   }
 
   async #join(): Promise<void> {
-    [this.#theirs, this.#heard] = [undefined, false];
+    [this.#onBroker, this.#received] = [undefined, false];
     await this.#broker.subscribe([this.#manifestTopic]);
-    if (!this.#heard) this.#receive(Buffer.alloc(0));
+    if (!this.#received) this.#receive(Buffer.alloc(0));
   }
 
   /**
@@ -90,24 +90,24 @@ export class Swarm {
    * One from a newer Pinna is left alone, or the two versions would overwrite each other for ever.
    */
   #receive(payload: Buffer): void {
-    [this.#theirs, this.#heard] = [NOTHING, true];
+    [this.#onBroker, this.#received] = [NOTHING, true];
     try {
       const manifest = payload.length > 0 ? parseManifest(payload, "the swarm's manifest") : EMPTY;
       if (nextRevision(manifest) > MOST_REVISION) throw new Error("the swarm's manifest is past Pinna's limits");
-      this.#theirs = shareable(manifest);
+      this.#onBroker = shareable(manifest);
     } catch (error) {
-      if (codeOf(error) === "unsupported") this.#theirs = undefined;
+      if (codeOf(error) === "unsupported") this.#onBroker = undefined;
       this.#complain(messageOf(error));
     }
     this.sync();
   }
 
   async #work(): Promise<void> {
-    if (!this.#theirs || !this.#broker.client.connected) return;
+    if (!this.#onBroker || !this.#broker.client.connected) return;
     this.#working = true;
     let retry = false;
     try {
-      await this.#take(await this.#give());
+      await this.#download(await this.#upload());
       [this.#retryMs, this.#complaint] = [RETRY_MS.first, ""];
     } catch (error) {
       // Past a limit, nothing can change until a sound is forgotten.
@@ -123,11 +123,11 @@ export class Swarm {
   }
 
   /** Clips go first, so that whoever reads the manifest finds them. Returns what the broker then holds. */
-  async #give(sent = new Set<string>()): Promise<Records> {
+  async #upload(sent = new Set<string>()): Promise<Records> {
     const { store } = this.#runtime;
-    const [theirs, clashes] = [this.#theirs, [] as string[]];
+    const [theirs, clashes] = [this.#onBroker, [] as string[]];
     if (!theirs) throw new Error("the connection or the swarm's format changed in the middle of an exchange");
-    const all = agreed(store.read(), theirs, (label, instead) =>
+    const all = reconciled(store.read(), theirs, (label, instead) =>
       clashes.push(`two robots renamed different sounds to "${label}", so one of them is now "${instead}"`),
     );
     const json = manifestJson(withinLimits(all));
@@ -141,49 +141,49 @@ export class Swarm {
       sent.add(id);
     }
     // Another robot's manifest may have come meanwhile, which must not be overwritten.
-    if (this.#theirs !== theirs) return this.#give(sent);
+    if (this.#onBroker !== theirs) return this.#upload(sent);
     if (!same(all, theirs)) await this.#broker.keep(this.#manifestTopic, json);
     for (const clash of clashes) this.#warn(clash);
     return all;
   }
 
   /** Fetches what the store lacks or has damaged, and then stores it all in one change. */
-  async #take(swarm: Records): Promise<void> {
+  async #download(swarm: Records): Promise<void> {
     const { store, knowledge } = this.#runtime;
-    const damaged = new Set((await this.#inspection.damaged()).map(({ id }) => id));
+    const damaged = new Set((await this.#integrity.damaged()).map(({ id }) => id));
     const [manifest, find] = [store.read(), store.recordings.finder()];
-    const [held, atHand, wanted] = [ownersOf(manifest), new Set<string>(), [] as string[]];
-    for (const [id, sound] of ownersOf(withinLimits(caughtUp(manifest, swarm)))) {
+    const [held, available, wanted] = [ownersOf(manifest), new Set<string>(), [] as string[]];
+    for (const [id, sound] of ownersOf(withinLimits(withSwarmRecords(manifest, swarm)))) {
       if (sound === IGNORED || this.#refused.has(id) || (held.has(id) && !damaged.has(id))) continue;
-      if (await find(id)) atHand.add(id);
+      if (await find(id)) available.add(id);
       else wanted.push(id);
     }
     await this.#transfer.fetch(wanted);
-    for (const id of wanted) if (this.#transfer.has(id)) atHand.add(id);
+    for (const id of wanted) if (this.#transfer.has(id)) available.add(id);
     const unchanged = same(
       manifest,
-      caughtUp(manifest, swarm, (id) => !held.has(id)),
+      withSwarmRecords(manifest, swarm, (id) => !held.has(id)),
     );
-    if (unchanged && atHand.size === 0) return;
-    await knowledge.change(this.#storing(swarm, atHand), { signal: this.#stopped.signal });
-    await this.#transfer.discard([...atHand]);
+    if (unchanged && available.size === 0) return;
+    await knowledge.change(this.#storing(swarm, available), { signal: this.#stopped.signal });
+    await this.#transfer.discard([...available]);
   }
 
-  #storing(swarm: Records, atHand: Set<string>): Edit {
+  #storing(swarm: Records, available: Set<string>): Edit {
     return async (manifest, keep) => {
       const [held, find] = [ownersOf(manifest), this.#runtime.store.recordings.finder()];
       // The store may have changed during the download.
-      const all = agreed(manifest, swarm);
+      const all = reconciled(manifest, swarm);
       const stored = new Set<string>();
-      for (const [id, sound] of ownersOf(caughtUp(manifest, all))) {
-        if (!atHand.has(id) && (held.get(id) ?? sound) === sound) continue;
+      for (const [id, sound] of ownersOf(withSwarmRecords(manifest, all))) {
+        if (!available.has(id) && (held.get(id) ?? sound) === sound) continue;
         this.#stopped.signal.throwIfAborted();
         const wav = (await find(id)) ?? (await this.#checked(id));
         if (!wav) continue;
         await keep(sound, id, wav);
         stored.add(id);
       }
-      return caughtUp(manifest, all, (id) => !held.has(id) && !stored.has(id));
+      return withSwarmRecords(manifest, all, (id) => !held.has(id) && !stored.has(id));
     };
   }
 

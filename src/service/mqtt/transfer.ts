@@ -1,11 +1,11 @@
 // Moves clips between a robot and the broker, which keeps each under its id. A request for one that the broker has
-// lost is kept too, until some robot can answer it, so nobody ever has to ask twice.
+// lost is kept too, until some robot can answer it, so no robot needs to repeat it.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS } from "../../limits.ts";
 import { clipId } from "../../store/clip-id.ts";
-import { handOver } from "../../store/files.ts";
+import { inheritOwner } from "../../store/files.ts";
 import { ID } from "../../store/manifest.ts";
 import { readIntact } from "../../store/recordings.ts";
 import type { Broker } from "./broker.ts";
@@ -24,8 +24,8 @@ export class Transfer {
   readonly #arrived = new Set<string>();
   #failure?: unknown;
 
-  /** `onNews` is called when a clip or a request has come. */
-  constructor(broker: Broker, topic: string, store: string, onNews: () => void) {
+  /** `onArrival` is called when a clip or a request has come. */
+  constructor(broker: Broker, topic: string, store: string, onArrival: () => void) {
     this.#broker = broker;
     this.#topic = topic;
     this.#folder = join(store, "incoming");
@@ -38,14 +38,14 @@ export class Transfer {
       if (payload.length === 0) return void this.requested.delete(id);
       if (!ID.test(id) || this.requested.size >= LIMITS.examples) return;
       this.requested.add(id);
-      onNews();
+      onArrival();
     });
     broker.client.on("message", (name, payload) => {
       const id = name.slice(-24);
       if (name !== this.#clipTopic(id) || !this.#awaited.has(id)) return;
       if (payload.length > LIMITS.clipBytes || clipId(payload) !== id) return;
       this.#receive(id, payload);
-      onNews();
+      onArrival();
     });
   }
 
@@ -55,7 +55,7 @@ export class Transfer {
     if (this.requested.delete(id)) await this.#broker.keep(`${this.#topic}/wanted/${id}`, "");
   }
 
-  /** Gets those of the clips that the broker keeps, asks for the others, and gives up any that was wanted before. */
+  /** Gets those of the clips that the broker keeps, asks for the others, and stops waiting for any not listed. */
   async fetch(ids: string[]): Promise<void> {
     const wanted = new Set(ids);
     for (const id of this.#awaited) if (!wanted.has(id)) this.#stopAwaiting(id);
@@ -97,7 +97,7 @@ export class Transfer {
   #receive(id: string, wav: Buffer): void {
     this.#stopAwaiting(id);
     try {
-      if (mkdirSync(this.#folder, { recursive: true })) handOver(this.#folder);
+      if (mkdirSync(this.#folder, { recursive: true })) inheritOwner(this.#folder);
       writeFileSync(join(this.#folder, id), wav);
       this.#arrived.add(id);
     } catch (error) {

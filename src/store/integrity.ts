@@ -4,7 +4,7 @@ import { readIntact } from "./recordings.ts";
 import type { Store } from "./store.ts";
 
 /** Finds a store's missing and damaged clips. It reads a file again only once that has changed. */
-export class Inspection {
+export class IntegrityCheck {
   readonly #store: Store;
   /** When each intact clip's file last changed. */
   #intact = new Map<string, number>();

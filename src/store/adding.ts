@@ -39,7 +39,7 @@ export function addingTakes(
       const label = placement.labelOf(id) as string | null;
       if (was !== undefined && was !== label)
         moves.push(`${name} was ${was === null ? "ignored" : `an example of "${was}"`} and no longer is`);
-      // Written even if it is known, which mends a damaged clip.
+      // Written even if it is known, which repairs a damaged clip.
       await keep(sound, id, wav);
       onKept({ label, name, id, added: was !== label });
     }

@@ -76,18 +76,20 @@ async function serveNetwork(
 
 async function joinBroker(settings: Settings, robot: Robot, log: Log, defer: Defer): Promise<void> {
   // All are loaded before connecting, so that none misses the first connection.
-  const [{ Broker }, { announce }, { Swarm }] = await Promise.all([
+  const [{ Broker }, { announce }, { HomeAssistantBridge }, { Swarm }] = await Promise.all([
     import("./mqtt/broker.ts"),
     import("./mqtt/announce.ts"),
+    import("./mqtt/home-assistant/bridge.ts"),
     import("./mqtt/swarm.ts"),
   ]);
   const broker = new Broker(settings, log);
   defer(() => broker.stop());
   robot.brokerConnected = () => broker.client.connected;
   announce(broker, robot);
+  new HomeAssistantBridge(broker, robot, log.warn);
   if (settings.share) {
     const swarm = new Swarm(broker, robot.runtime, settings["mqtt-prefix"], log.warn);
-    robot.events.on("event", ({ type }) => type === "changed" && swarm.sync());
+    robot.events.on("event", (event) => event.type === "changed" && !event.only && swarm.sync());
     defer(() => swarm.stop());
   }
 }

@@ -56,13 +56,13 @@ test("over TLS with a password: availability by last will, and a Home Assistant 
   const [{ id }] = ear.sounds();
   const args = ["--mqtt", url, "--mqtt-ca", certificate, "--name", "rover"];
   const robot = await startService({ store: ear.store.folder, args });
-  const config = () => watcher.last(/config$/);
+  const config = () => watcher.last(/binary_sensor.*config$/);
   await until(config, "discovery");
   assert.is(config().topic, `homeassistant/binary_sensor/pinna_rover/${id}/config`);
   const { name, unique_id, state_topic, availability_topic, device_class } = JSON.parse(config().text);
   assert.equal(
     [name, unique_id, state_topic, availability_topic, device_class],
-    ["door/#+", `pinna_rover_${id}`, `pinna/rover/heard/${id}`, "pinna/rover/status", "sound"],
+    ["door/#+", `pinna_rover_${id}`, `pinna/rover/sounding/${id}`, "pinna/rover/status", "sound"],
   );
   assert.is(watcher.last(/rover\/status$/).text, "online");
   await ear.rename("door/#+", "knock");

@@ -58,7 +58,7 @@ const shows = (running, pattern) => until(() => running.lines.some((line) => pat
 
 test("the TypeScript examples run", () =>
   asUser(async (user) => {
-    assert.is(blocksIn("ts").length, 3);
+    assert.ok(blocksIn("ts").length >= 6);
     for (const code of blocksIn("ts")) {
       writeFileSync(
         join(user.cwd, "example.mjs"),

@@ -14,7 +14,7 @@ import { native } from "../../src/engine/load.ts";
 import { certificateFor, selfSigned } from "../../src/service/http/certificate.ts";
 import { servesHttps, settingsFrom } from "../../src/service/settings.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
-import { folderOf, rejects, scratch, until } from "../support/helpers.ts";
+import { folderOf, pinna, rejects, scratch, until } from "../support/helpers.ts";
 import { startService } from "../support/service.ts";
 
 const test = suite("HTTPS");
@@ -55,6 +55,8 @@ test("HTTPS is served beyond loopback or with a certificate, unless it is turned
 test("one port answers both, with the same guards, and sends only the page's visitors to HTTPS", async () => {
   const { url, fingerprint } = service.lines.find(({ type }) => type === "ready");
   assert.equal([url, fingerprint], [`https://127.0.0.1:${port}`, new X509Certificate(ca).fingerprint256]);
+  const { lines } = pinna(["doctor", "--json", "--store", service.store]);
+  assert.is(lines.find(({ check }) => check === "certificate").found, `SHA-256 ${fingerprint}`);
   assert.is(statSync(join(service.store, "certificate.pem")).mode & 0o777, 0o600);
   for (const [take, client] of [http, https].entries()) {
     const body = native().encodeWav(everydaySound("knock", take));

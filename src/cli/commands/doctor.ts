@@ -30,10 +30,15 @@ async function doctor(options: CommonOptions & { device?: string; seconds: numbe
     const service = options.device ? undefined : await ServiceClient.find(store.folder);
     return service ? askService(service) : checkMicrophone(options.device, options.seconds, signal);
   };
+  const status = (): Promise<Status | undefined> =>
+    ServiceClient.find(store.folder)
+      .then((service) => service?.json<Status>("GET", "/api/status"))
+      .catch(() => undefined);
   // The service has watched the power for longer.
-  const health = async (): Promise<Finding[]> => {
-    const status = ServiceClient.find(store.folder).then((service) => service?.json<Status>("GET", "/api/status"));
-    return checkHealth((await status.catch(() => undefined)) ?? readHealth());
+  const health = async (): Promise<Finding[]> => checkHealth((await status()) ?? readHealth());
+  const certificate = async (): Promise<Finding[]> => {
+    const fingerprint = (await status())?.fingerprint;
+    return fingerprint ? [{ check: "certificate", found: `SHA-256 ${fingerprint}` }] : [];
   };
   const checks: Parameters<typeof attempt>[] = [
     [
@@ -44,6 +49,7 @@ async function doctor(options: CommonOptions & { device?: string; seconds: numbe
     ["SIMD", "do as the message says", checkAddon],
     ["health", "check that /sys is mounted", health],
     ["store", "give this user the folder, or name another with --store", () => checkStore(store)],
+    ["certificate", "restart the service", certificate],
     ["devices", "install alsa-utils", checkDevices],
     ["microphone", "do as the message says, or name another with --device", microphone],
   ];

@@ -219,7 +219,7 @@ export class Pinna {
   /** Sets a sound's own sensitivity, or pauses or resumes it. Nothing is learned again. Returns the sound. */
   async adjust(label: string, options: AdjustOptions): Promise<TaughtSound> {
     const change = checked(AdjustSchema, options, "adjust");
-    const after = await this.#store.change(async (manifest) => {
+    const after = await this.#store.amend((manifest) => {
       const sound = soundNamed(manifest, cleanLabel(label));
       const { sensitivity = sound.sensitivity, paused = sound.paused } = change;
       return adjusted(manifest, sound.label, { sensitivity: sensitivity ?? undefined, paused: paused || undefined });

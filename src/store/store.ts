@@ -74,8 +74,17 @@ export class Store {
    * Applies an edit whole or not at all. Clips reach the disk first, then the manifest that names them, and only then
    * does anything go to the trash. `prepare` sees the new manifest before it is written, and may still refuse it.
    */
-  change(edit: Edit, prepare: Prepare = async () => {}, signal?: AbortSignal): Promise<Manifest> {
+  change(edit: Edit, prepare: Prepare, signal?: AbortSignal): Promise<Manifest> {
     return this.#locked(() => this.#commit(edit, prepare, signal), signal);
+  }
+
+  /** A change to the manifest that touches no clip or label. It reads no folder, so it is quick in a large store too. */
+  amend(edit: (manifest: Manifest) => Manifest): Promise<Manifest> {
+    return this.#locked(async () => {
+      const before = await this.#begin();
+      await this.#write(withStep(before, edit(before)));
+      return this.read();
+    });
   }
 
   /** Deletes examples in the trash for good, each given by its id or the start of it. */
@@ -99,12 +108,18 @@ export class Store {
     }
   }
 
-  async #commit(edit: Edit, prepare: Prepare, signal?: AbortSignal): Promise<Manifest> {
+  /** Reads the manifest afresh for a change, and makes sure that a whole one is on the disk. */
+  async #begin(): Promise<Manifest> {
     this.#held = undefined;
     const before = this.read();
     if (this.#isDamaged()) await rename(this.#manifestPath, `${this.#manifestPath}.damaged`);
     // A manifest is written before the first clip, so clips without one always mean that it was lost.
     if (!existsSync(this.#manifestPath)) await this.#write(before);
+    return before;
+  }
+
+  async #commit(edit: Edit, prepare: Prepare, signal?: AbortSignal): Promise<Manifest> {
+    const before = await this.#begin();
     await this.#tidy(() => this.#trashStrays(before));
     // Up to MOST_WRITES clips are flushed while the next ones are read.
     const [writes, created]: [Promise<void>[], [string, string][]] = [[], []];

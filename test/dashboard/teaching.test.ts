@@ -66,6 +66,12 @@ test("four takes are gathered with the prompt in view, through a sleep and a rel
   assert.equal([await takes.count(), await service.taught()], [2, "keys 4"]);
 
   await tap("Record the rest");
+  await tap("Stop recording");
+  await sees("Got 2 takes");
+  await page.goBack();
+  await sees("2 takes of “whistle” can still be used");
+  await tab("Continue");
+  await tap("Record the rest");
   await make("whistle", 2, "Take 3 of 4");
   await sees("Take 4 of 4");
   await checkLayout("take-4", inView);
@@ -90,7 +96,7 @@ test("four takes are gathered with the prompt in view, through a sleep and a rel
   await checkLayout("result");
   await tap("Done");
   await card("Recent sounds").getByText("whistle").waitFor();
-  await until(() => page.evaluate("locks.released === 1"), "the screen to be let go");
+  await until(() => page.evaluate("locks.asked === 2 && locks.released === 2"), "the screen to be let go");
   assert.equal([await service.taught(), faults], ["keys 4,whistle 4", []]);
   await Promise.all([browser.close(), service.stop()]);
   await microphone.unplug();

@@ -38,7 +38,7 @@ test("silence gets a hint within five seconds and ends after a minute", async ()
 });
 
 test("a sound is acknowledged at once, even long after the hint, and its take follows without another hint", async () => {
-  const events = await eventsFor(quiet(20), concat([everydaySound("knock", 0), quiet(3)]));
+  const events = await eventsFor(quiet(20), concat([everydaySound("knock", 0), quiet(3.5)]));
   assert.is(events.types, "ready silent onset take");
   near(events[2].at, 20, 0.3);
 });
@@ -50,17 +50,17 @@ test("a clipped take is not one, and does not spoil the next", async () => {
     first.subarray(0, 4000),
     "clipped",
     first.subarray(4000),
-    quiet(3),
+    quiet(3.5),
     second,
-    quiet(3),
+    quiet(3.5),
   );
   assert.is(events.types, "ready onset clipped onset take");
 });
 
 test("the click where playback was cut out is no take", async () => {
   const click = Float32Array.from({ length: 640 }, (_, index) => 0.3 * Math.exp(-index / 100) * Math.sin(index ** 1.5));
-  assert.match((await eventsFor(quiet(2), click, quiet(3))).types, "take");
-  assert.not.match((await eventsFor(quiet(2), "spliced", click, quiet(3))).types, "take");
+  assert.match((await eventsFor(quiet(2), click, quiet(3.5))).types, "take");
+  assert.not.match((await eventsFor(quiet(2), "spliced", click, quiet(3.5))).types, "take");
 });
 
 test.run();

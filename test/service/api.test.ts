@@ -131,6 +131,10 @@ test("with keep-history, the timeline and the unknown groups outlast a restart, 
   const { id } = await api("POST teaching", { label: null });
   const drafts = await api(`POST teaching/record?draft=${id}`, { seconds: 1 });
   assert.equal([drafts[0].state, drafts.at(-1).fault], ["hearing", "silent"]);
+  const recording = api(`POST teaching/record?draft=${id}`, {});
+  await until(async () => (await api("GET teaching")).recording, "the recording");
+  await api(`DELETE teaching/record?draft=${id}`);
+  assert.is((await recording).at(-1).state, "idle");
   for (const [take, name] of ["doorbell", "whistle", "doorbell"].entries())
     await service.hear(everydaySound(name, 9 + take));
   const [{ id: heard }] = await api("GET recent");

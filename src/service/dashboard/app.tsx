@@ -26,6 +26,7 @@ const MICROPHONE_FAULTS: Record<string, string> = {
 
 function faultOf(link: Connection, state?: RobotState): string | undefined {
   if (link === "lost") return "The robot does not answer. Trying again…";
+  if (link === "open" && !state) return "The robot answers, but cannot read its sounds. Its storage may be damaged.";
   return link === "open" ? MICROPHONE_FAULTS[state?.status.microphone.state ?? ""] : undefined;
 }
 

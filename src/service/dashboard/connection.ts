@@ -114,6 +114,7 @@ export function keepConnected(): void {
     } else if (connection.get() === "open") {
       // An ongoing sound's direction changes every half second.
       if (++ticks % 2 === 0 || lists.status?.ongoing.length) load("status");
+      if (!robot.get()) refresh(ALL.filter((name) => !(name in lists)));
       if (ticks % 120 === 0) load("history");
     }
   }, TICK_MS);

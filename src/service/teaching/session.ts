@@ -120,6 +120,11 @@ export class TeachingSession {
     if (added.length > 0) await this.#ear.forgetExamples(added);
   }
 
+  /** Ends a recording, whoever began it. The takes stay. */
+  async stopRecording(): Promise<void> {
+    if (this.#progress.recording) await this.#stop();
+  }
+
   /** The ids of all examples in the store. */
   #stored(): Set<string> {
     return new Set([...this.#ear.ignored(), ...this.#ear.sounds().flatMap(({ clips }) => clips)]);

@@ -34,6 +34,8 @@ function inLanes(sounds: HeardSound[], pixelsASecond: number): { sound: HeardSou
 function Spectrogram({ recent }: { recent: HeardSound[] }): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const now = useStore(spectrum)?.end ?? 0;
+  /** The second from which the canvas shows the audio without a gap. */
+  const drawnFrom = useRef(now);
   useEffect(() => {
     const context = canvas.current?.getContext("2d") as CanvasRenderingContext2D;
     let [peak, drawnTo] = [0, 0];
@@ -44,7 +46,10 @@ function Spectrogram({ recent }: { recent: HeardSound[] }): JSX.Element {
       const mean = cells.reduce((sum, cell) => sum + cell) / cells.length;
       peak = Math.max(peak - 0.1, ...cells, RANGE, mean + 0.75 * RANGE);
       const image = imageOf(cells, peak);
-      if (Math.abs(event.end - drawnTo) > 1) context.clearRect(0, 0, COLUMNS, BANDS);
+      if (Math.abs(event.end - drawnTo) > 1) {
+        context.clearRect(0, 0, COLUMNS, BANDS);
+        drawnFrom.current = event.end;
+      }
       drawnTo = event.end;
       context.drawImage(context.canvas, -image.width, 0);
       context.putImageData(image, COLUMNS - image.width, 0);
@@ -55,7 +60,9 @@ function Spectrogram({ recent }: { recent: HeardSound[] }): JSX.Element {
     <div class="spectrogram">
       <canvas ref={canvas} width={COLUMNS} height={BANDS} role="img" aria-label="The last ten seconds' spectrogram" />
       {inLanes(recent, (canvas.current?.clientWidth || innerWidth) / SECONDS)
-        .filter(({ sound }) => (sound.ongoing || sound.end > now - SECONDS) && sound.start < now)
+        .filter(
+          ({ sound }) => (sound.ongoing || sound.end > Math.max(now - SECONDS, drawnFrom.current)) && sound.start < now,
+        )
         .map(({ sound: { id, label, start, end, ongoing }, text, lane }) => (
           <div
             key={id}

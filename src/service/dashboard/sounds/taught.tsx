@@ -144,7 +144,6 @@ function SoundEntry({ sound, all, general }: { sound: Sound; all: Sound[]; gener
       ]}
       warning={odd.length > 0 && `${odd.length} odd`}
     >
-      <Takes noun="Take" of={`“${label}”`} takes={takes} odd={odd} />
       <Alike labels={alike} />
       <Slider title="Sensitivity" value={sensitivity ?? general} onChange={setSensitivity} />
       {sensitivity !== undefined && <Button onClick={() => setSensitivity(null)}>Use the general sensitivity</Button>}
@@ -156,6 +155,7 @@ function SoundEntry({ sound, all, general }: { sound: Sound; all: Sound[]; gener
           Forget
         </Button>
       </div>
+      <Takes noun="Take" of={`“${label}”`} takes={takes} odd={odd} />
     </Entry>
   );
 }

@@ -3,7 +3,7 @@ import { codeOf } from "../../../errors.ts";
 import type { Draft } from "../../messages.ts";
 import { type Explanations, explain, toast } from "../actions.ts";
 import { call, stream, withQuery } from "../api.ts";
-import { connection, refresh } from "../connection.ts";
+import { connection, refresh, robot } from "../connection.ts";
 import { go } from "../navigation.ts";
 import { createStore, type Store } from "../store.ts";
 
@@ -66,6 +66,10 @@ export function record({ id }: Draft, takes: number, replace?: number): Promise<
     },
     { busy: "The robot is recording for someone else. Try again in a moment." },
   );
+}
+
+export function stopRecording({ id }: Draft): Promise<void> {
+  return step((signal) => call("DELETE", withQuery("teaching/record", { draft: id }), undefined, signal));
 }
 
 export async function addFiles({ id }: Draft, files: File[]): Promise<void> {
@@ -134,6 +138,20 @@ export function cancel(draft: Draft): void {
 export function leave(): void {
   mine.set(undefined);
   go("listen");
+}
+
+/** When the screen is left in any way, only a draft with takes to go on from is kept for the next visit. */
+export function tidyUp(): void {
+  const draft = robot.get()?.teaching;
+  stop();
+  proposed.set("");
+  problem.set("");
+  if (!draft || draft.id !== mine.get()?.id) return;
+  if (draft.takes.length === 0) {
+    cancelled.set({ id: draft.id });
+    sendCancellation();
+  }
+  if (draft.takes.length === 0 || draft.state === "taught") mine.set(undefined);
 }
 
 connection.subscribe((state) => state === "open" && sendCancellation());

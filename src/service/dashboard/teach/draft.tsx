@@ -8,7 +8,7 @@ import { Button, FileButton, Icon, LevelMeter, Play } from "../controls.tsx";
 import { takesText } from "../format.ts";
 import { BANDS, cellsOf, imageOf } from "../spectrogram.ts";
 import { useStore } from "../store.ts";
-import { addFiles, drop, learn, record, stop, TAKES, uploading } from "./actions.ts";
+import { addFiles, drop, learn, record, stop, stopRecording, TAKES, uploading } from "./actions.ts";
 
 export const AUDIO_FILES = "audio/*,video/*,.wav,.m4a,.mp3,.flac,.ogg,.opus";
 
@@ -126,7 +126,7 @@ export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotS
         ))}
       </ul>
       <footer class="stack">
-        {recording && <Button onClick={stop}>Stop recording</Button>}
+        {recording && <Button onClick={() => stopRecording(draft)}>Stop recording</Button>}
         {draft.state === "idle" && !reading && (
           <>
             <div class="buttons">

@@ -6,7 +6,7 @@ import type { RobotState } from "../connection.ts";
 import { Button, FileButton, NameField } from "../controls.tsx";
 import { type Sound, soundCalled, takesText } from "../format.ts";
 import { useStore } from "../store.ts";
-import { begin, cancel, leave, mine, problem, proposed, stop, TAKES } from "./actions.ts";
+import { begin, cancel, leave, mine, problem, proposed, TAKES, tidyUp } from "./actions.ts";
 import { AUDIO_FILES, DraftStep } from "./draft.tsx";
 import { ResultStep } from "./result.tsx";
 
@@ -76,11 +76,7 @@ export function TeachScreen({ state, fault }: { state: RobotState; fault?: strin
   useWakeLock();
   useEffect(() => {
     toast.set(undefined);
-    return () => {
-      stop();
-      proposed.set("");
-      problem.set("");
-    };
+    return tidyUp;
   }, []);
   useEffect(() => {
     if (draft && draft.id !== own?.id) mine.set({ id: draft.id });

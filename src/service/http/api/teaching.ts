@@ -80,6 +80,18 @@ export const TEACHING: Endpoint[] = [
     },
   }),
   endpoint({
+    method: "DELETE",
+    path: "/api/teaching/record",
+    summary: "Stops a draft's recording, whoever began it, and keeps the takes",
+    query: OfDraft,
+    reply: Done,
+    handle: ({ teaching }, { query }) =>
+      teaching
+        .named(query.draft)
+        .stopRecording()
+        .then(() => DONE),
+  }),
+  endpoint({
     method: "POST",
     path: "/api/teaching/take",
     summary: "Adds a file to a draft: as one take, or cut apart if it holds three or more, or lasts over 30 s",

@@ -20,11 +20,11 @@ export {
   type AdjustOptions,
   type Classification,
   type ClassifyOptions,
-  type ListenOptions,
   Pinna,
   type TeachOptions,
 } from "./pinna.ts";
 export type { ModelName } from "./recognisers/models.ts";
+export type { ListenOptions } from "./runtime/events.ts";
 export type { Answer } from "./runtime/knowledge.ts";
 export type { TeachReport } from "./runtime/lessons.ts";
 export type { ListenEvent, SoundEndEvent, SoundEvent } from "./runtime/listener.ts";

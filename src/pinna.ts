@@ -1,18 +1,18 @@
 import * as v from "valibot";
-import { arrayOf } from "./audio/array.ts";
 import { excerptOf, readClip, readLoudest } from "./audio/clip.ts";
 import type { Reading } from "./audio/file.ts";
 import { labelledFiles } from "./audio/folders.ts";
-import { type AudioInput, decode } from "./audio/input.ts";
+import type { AudioInput } from "./audio/input.ts";
 import type { Board } from "./board/board.ts";
-import { isStream, microphoneFor } from "./board/microphones.ts";
-import { native, release } from "./engine/load.ts";
+import { isStream } from "./board/microphones.ts";
+import { release } from "./engine/load.ts";
 import type { Progress, Watching } from "./engine/training.ts";
 import { PinnaError } from "./errors.ts";
 import { Encoders } from "./learning/encoders.ts";
+import { eventsOf, type ListenOptions } from "./runtime/events.ts";
 import type { Answer, Knowledge } from "./runtime/knowledge.ts";
 import { reportOn, type TeachReport, takesOf } from "./runtime/lessons.ts";
-import { type ListenEvent, Listener, type SoundEvent } from "./runtime/listener.ts";
+import type { ListenEvent, SoundEvent } from "./runtime/listener.ts";
 import { type PinnaOptions, Runtime } from "./runtime/runtime.ts";
 import { checked, numberWithin, onlyKeys } from "./schema.ts";
 import type { KeptTake } from "./store/adding.ts";
@@ -31,7 +31,7 @@ export interface AdjustOptions {
   paused?: boolean;
 }
 
-export const AdjustSchema: v.GenericSchema<AdjustOptions> = v.strictObject({
+const AdjustSchema: v.GenericSchema<AdjustOptions> = v.strictObject({
   sensitivity: v.nullish(numberWithin(0, 1)),
   paused: v.optional(v.boolean()),
 });
@@ -49,15 +49,6 @@ export interface ClassifyOptions extends Watching {
 export interface Classification extends Answer {
   /** The closest sound first. Higher is closer, on a scale of the model's own. */
   scores?: { label: string; score: number }[];
-}
-
-export interface ListenOptions {
-  /** By default, the microphone. */
-  input?: AudioInput;
-  /** The microphone's ALSA name or profile, or a stream's URL. With `input`, the profile that describes its channels. */
-  device?: string;
-  /** Aborting ends the iteration without an error. */
-  signal?: AbortSignal;
 }
 
 /** Learns sounds into a store and recognises them. */
@@ -165,34 +156,9 @@ export class Pinna {
     const signal = given ? AbortSignal.any([given, closed]) : closed;
     const { input } = options;
     const source = typeof input === "string" && isStream(input) ? { device: input } : options;
-    for await (const event of this.#events({ ...source, signal })) {
+    for await (const event of eventsOf(this.#runtime, { ...source, signal })) {
       if (closed.aborted) return;
       yield event;
-    }
-  }
-
-  async *#events({ input, device, signal }: ListenOptions): AsyncGenerator<ListenEvent> {
-    const listener = new Listener(this.#runtime, input === undefined);
-    const array = input !== undefined && device ? arrayOf(microphoneFor(device)) : undefined;
-    listener.array = array;
-    const following = this.#knowledge.follow();
-    signal?.addEventListener("abort", following.stop);
-    try {
-      await this.#knowledge.refresh({ signal });
-      if (input === undefined)
-        return yield* (await import("./runtime/live.ts")).liveEvents(listener, { device, signal });
-      for await (const block of decode(input, { ...this.#reading({ signal }), array })) {
-        for (const { event } of listener.push(block)) yield event;
-        release(block);
-      }
-      for (const { event } of listener.finish()) yield event;
-    } catch (error) {
-      if (!signal?.aborted) throw error;
-    } finally {
-      signal?.removeEventListener("abort", following.stop);
-      following.stop();
-      listener.dispose();
-      if (array) native().dispose(array);
     }
   }
 

@@ -61,10 +61,10 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   exportFeatures(exports);
   exportCodec(exports);
   exportDirection(exports);
-  exportScorer(exports);
+  exportListener(exports);
   exportMtrnn(exports);
   exportRbm(exports);
-  exportDescriber(exports);
+  exportExcerptEncoder(exports);
   exportMatrix(exports);
   exportNetworkTraining(exports);
   exportScenes(exports);

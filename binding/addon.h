@@ -8,10 +8,10 @@ namespace pinna::binding {
 void exportFeatures(Napi::Object exports);
 void exportCodec(Napi::Object exports);
 void exportDirection(Napi::Object exports);
-void exportScorer(Napi::Object exports);
+void exportListener(Napi::Object exports);
 void exportMtrnn(Napi::Object exports);
 void exportRbm(Napi::Object exports);
-void exportDescriber(Napi::Object exports);
+void exportExcerptEncoder(Napi::Object exports);
 void exportMatrix(Napi::Object exports);
 void exportNetworkTraining(Napi::Object exports);
 void exportScenes(Napi::Object exports);

@@ -38,7 +38,7 @@ Napi::Value smoothed(const Call& call) {
   const int width = call(2, "the width").integer(1, kCepstra - first), span = call(3, "the span").integer(1, 1000);
   const ConstFloats coefficients = call(0, "the coefficients").floats(kCepstra);
   Napi::Float32Array sequence = newFloats(call.env, coefficients.size / kCepstra * width);
-  smoothSequence(coefficients, first, width, span, 1, sequence.Data());
+  smoothSequence(coefficients, first, width, span, sequence.Data());
   return sequence;
 }
 
@@ -56,13 +56,13 @@ Napi::Value levels(const Call& call) {
   return levels;
 }
 
-Napi::Value picture(const Call& call) {
+Napi::Value maskedMaps(const Call& call) {
   const Heard heard = HeardValue(call(0, "the sound")).view();
   Floats levels;
-  const Workspace memory("the picture", [&](Plan& plan) { levels = plan.take(heard.power.size); });
-  Napi::Float32Array drawn = newFloats(call.env, 2 * levels.size);
-  drawPicture(heard, levels, drawn.Data());
-  return drawn;
+  const Workspace memory("the masked levels", [&](Plan& plan) { levels = plan.take(heard.power.size); });
+  Napi::Float32Array maps = newFloats(call.env, 2 * levels.size);
+  maskedLevels(heard, levels, maps.Data());
+  return maps;
 }
 
 Napi::Value degraded(const Call& call) {
@@ -96,7 +96,7 @@ void exportFeatures(Napi::Object exports) {
   define(exports, "smoothSequence", smoothed);
   define(exports, "mask", masked);
   define(exports, "levels", levels);
-  define(exports, "picture", picture);
+  define(exports, "maskedLevels", maskedMaps);
   define(exports, "degrade", degraded);
 }
 

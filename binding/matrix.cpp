@@ -2,7 +2,6 @@
 
 #include "addon.h"
 #include "metric/cholesky.h"
-#include "metric/neighbours.h"
 #include "values.h"
 
 namespace pinna::binding {
@@ -40,8 +39,7 @@ Napi::Value whitening(const Call& call) {
 Napi::Value largestMean(const Call& call) {
   const int count = call(1, "the count").integer(1, kMostWidth);
   const Floats values = call(0, "the values").floats(1, count);
-  require(allFinite(values), "the values must be finite");
-  return toJs(call.env, meanOfLargest(values, count));
+  return toJs(call.env, kernels().meanOfLargest(values.data, values.size, count));
 }
 
 Napi::Value spinFma(const Call& call) {

@@ -1,21 +1,12 @@
 #include "addon.h"
-#include "encoder/stream.h"
-#include "handle.h"
+#include "encoders.h"
 #include "job.h"
 #include "layers.h"
 
 namespace pinna::binding {
 namespace {
 
-/// A stream, and the weights that it may share with others.
-struct Stream {
-  explicit Stream(std::shared_ptr<const StreamNetworks> shared) : networks(std::move(shared)), encoder(*networks) {}
-
-  std::shared_ptr<const StreamNetworks> networks;
-  StreamEncoder encoder;
-};
-
-Lease<Stream> streamOf(const Call& call) { return lease<Stream>(call(0, "the encoder")); }
+using Stream = SharedStreamEncoder;
 
 Napi::Value newStreamEncoder(const Call& call) {
   const Value given = call(0, "the encoder"), weights = given["weights"], readoutWeights = given["readoutWeights"];
@@ -26,25 +17,17 @@ Napi::Value newStreamEncoder(const Call& call) {
       call.env, std::make_shared<StreamNetworks>(StreamNetworks{std::move(body), tapped, std::move(readout)}));
 }
 
-Napi::Value encoderFork(const Call& call) {
-  return newHandle<Stream>(call.env, peek<Stream>(call(0, "the encoder")).networks);
-}
-
-Napi::Value encoderPush(const Call& call) {
-  const auto stream = streamOf(call);
+Napi::Value encodeClip(const Call& call) {
+  const auto stream = Stream::of(call);
+  stream->encoder.restart();
   const ConstFloats power = call(1, "the power").floats(kBands);
   Napi::Float32Array outputs = newFloats(call.env, stream->encoder.hopsFor(power) * stream->encoder.width());
   stream->encoder.push(power, outputs.Data());
   return outputs;
 }
 
-Napi::Value encodeClip(const Call& call) {
-  streamOf(call)->encoder.restart();
-  return encoderPush(call);
-}
-
 Napi::Value encodeClips(const Call& call) {
-  const auto stream = streamOf(call);
+  const auto stream = Stream::of(call);
   const auto clips = std::make_shared<OwnedExamples>("encoding clips", call(1, "the clips").examples());
   for (const ConstFloats power : clips->views()) require(power.size % kBands == 0, "a clip must have whole frames");
   return startJob(call.env, [=]() -> Finish {
@@ -62,8 +45,7 @@ Napi::Value encodeClips(const Call& call) {
 
 void exportStreamEncoder(Napi::Object exports) {
   define(exports, "newStreamEncoder", newStreamEncoder);
-  define(exports, "encoderFork", encoderFork);
-  define(exports, "encoderPush", encoderPush);
+  define(exports, "encoderFork", Stream::fork);
   define(exports, "encodeClip", encodeClip);
   define(exports, "encodeClips", encodeClips);
 }

@@ -20,7 +20,7 @@ std::string range(const char* kind, double low, double high) {
 }  // namespace
 
 void Value::refuse(const std::string& expected) const {
-  throw Error("invalid-argument", name_ + " must be " + expected);
+  throw Error("invalid-argument", (item_ ? "each of " : "") + std::string(name_) + " must be " + expected);
 }
 
 Value Value::operator[](const char* key) const {
@@ -59,7 +59,7 @@ std::vector<Value> Value::list() const {
     refuse("an array of at most a million items");
   const auto array = value_.As<Napi::Array>();
   std::vector<Value> items;
-  for (uint32_t i = 0, length = array.Length(); i < length; i++) items.emplace_back(array.Get(i), "each of " + name_);
+  for (uint32_t i = 0, length = array.Length(); i < length; i++) items.emplace_back(array.Get(i), name_, true);
   return items;
 }
 

@@ -15,7 +15,8 @@ namespace pinna::binding {
 /// A JavaScript value and the name to blame if it is not what was asked for.
 class Value {
  public:
-  Value(Napi::Value value, std::string name) : value_(value), name_(std::move(name)) {}
+  /// `name` must be a literal. An `item` is one of a list that has that name.
+  Value(Napi::Value value, const char* name, bool item = false) : value_(value), name_(name), item_(item) {}
 
   Value operator[](const char* key) const;
   bool given() const { return !value_.IsUndefined(); }
@@ -54,7 +55,8 @@ class Value {
   Span<T> view(napi_typedarray_type type, const char* expected) const;
 
   Napi::Value value_;
-  std::string name_;
+  const char* name_;
+  bool item_;
 };
 
 /// One call from JavaScript.

@@ -39,24 +39,24 @@ void mask(const Heard& heard, Floats masked) {
 }
 
 void toLevels(ConstFloats power, float peak, float* levels) {
-  const float range = kPictureDecibels / 10 * std::log(10.0F), floor = peak * std::exp(-range);
+  const float range = kLevelDecibels / 10 * std::log(10.0F), floor = peak * std::exp(-range);
   kernels().logarithm(levels, power.data, floor, power.size);
   const float zero = std::log(floor), scale = 1 / range;
   for (size_t i = 0; i < power.size; i++) levels[i] = (levels[i] - zero) * scale;
 }
 
-void drawPicture(const Heard& heard, Floats levels, float* picture) {
+void maskedLevels(const Heard& heard, Floats levels, float* maps) {
   mask(heard, levels);
   // When the mask leaves next to nothing, what is left is not blown up to full scale.
   const float peak = std::max(peakOf(levels), 0.01F * peakOf(heard.power));
   toLevels(levels, peak, levels.data);
   std::array<float, kBands> unmasked{};
-  for (int frame = 0; frame < heard.frames(); frame++, picture += size_t{2} * kBands) {
+  for (int frame = 0; frame < heard.frames(); frame++, maps += size_t{2} * kBands) {
     toLevels({heard.power.row(frame, kBands), kBands}, peak, unmasked.data());
     const float* kept = levels.row(frame, kBands);
     for (size_t band = 0; band < kBands; band++) {
-      picture[2 * band] = kept[band];
-      picture[2 * band + 1] = unmasked[band] - kept[band];
+      maps[2 * band] = kept[band];
+      maps[2 * band + 1] = unmasked[band] - kept[band];
     }
   }
 }

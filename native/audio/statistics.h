@@ -14,7 +14,7 @@ class AuditoryStatistics {
   static constexpr int kSize = 3 * kCepstra + kRates * kScales * kGroups;
 
   void plan(Plan& plan, int mostFrames);
-  /// `levels` is [frames × kBands], as drawPicture leaves it. Writes kSize values.
+  /// `levels` is [frames × kBands], as maskedLevels leaves it. Writes kSize values.
   void measure(ConstFloats levels, float* statistics);
 
  private:

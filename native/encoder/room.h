@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "core/constants.h"
 #include "rbm/rbm.h"
 
 namespace pinna {
@@ -20,7 +21,7 @@ class Room {
   float familiarity(const float* direction);
 
  private:
-  static constexpr int kChunkHops = 6, kWaiting = 5, kRemembered = 64, kBatch = 4;
+  static constexpr int kChunkHops = kBlockHops, kWaiting = 5, kRemembered = 64, kBatch = 4;
 
   void learn();
 

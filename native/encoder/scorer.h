@@ -2,12 +2,25 @@
 #pragma once
 
 #include "convnet/pass.h"
+#include "encoder/room.h"
 
 namespace pinna {
 
+/// Where an embedding lies in a hop's outputs, and the logits that weigh a hop and that empty a pool.
+struct Embedding {
+  int first, size;
+  int activity, onset;
+
+  /// The outputs that a hop must have at least.
+  int reach() const { return std::max({first + size, activity + 1, onset + 1}); }
+};
+
+/// Pools the foreground of a whole clip's outputs [hops × width], whose hops weigh as they do for a Scorer.
+/// Writes its direction [size], of length 1, and returns its mean activity as a logit.
+float poolForeground(const Embedding& embedding, ConstFloats outputs, size_t width, float* direction);
+
 struct Head {
-  int first, size;         // where its embedding lies in a hop's outputs
-  int activity, onset;     // where the logits lie that weigh a hop and that empty the pool
+  Embedding embedding;
   int neighbours;          // of the bank, that count
   bool behind;             // whether it pools the hops without activity
   float kept;              // the share of the pool that lasts from one hop to the next
@@ -17,24 +30,25 @@ struct Head {
 
 class Scorer {
  public:
-  /// A row of scores holds the pooled hops' mean activity as a logit, the pool's mean cosine to the nearest of the
-  /// bank, its cosine to each prototype, and its direction. A foreground without activity gets only the first.
-  static constexpr int kCosines = 2;
+  /// `bank` takes up to kBlockHops directions at once, and its filters are directions of other sounds.
+  Scorer(const Head& head, std::shared_ptr<const Network> bank);
 
-  /// `bank` is a dense layer whose filters are directions of other sounds. It must outlive the scorer.
-  Scorer(const Head& head, const Network& bank);
-
-  int count() const { return static_cast<int>(head_.prototypes.size / head_.size); }
-  size_t width() const { return kCosines + count() + head_.size; }
-  /// The outputs that a hop must have at least.
-  size_t reach() const { return std::max({head_.first + head_.size, head_.activity + 1, head_.onset + 1}); }
-  /// Takes one hop's outputs and writes width() scores, which must be zero.
-  void push(const float* outputs, float* scores);
+  const Head& head() const { return head_; }
+  /// The scores of one hop. src/engine/constants.ts names the columns. A foreground without activity gets only the
+  /// first.
+  size_t width() const { return kScoreCosines + count_; }
+  /// Takes the outputs of up to kBlockHops hops and writes their scores. The rows of both are `stride` apart.
+  void push(const float* outputs, size_t hops, size_t stride, Room& room, float* scores);
 
  private:
+  /// Adds a hop to the pool, and returns whether the pool is worth comparing.
+  bool pool(const float* outputs);
+
   Head head_;
-  Pass bank_;
-  Floats pool_, whitened_, nearness_;
+  int count_, paddedCount_;
+  std::shared_ptr<const Network> bank_;
+  Pass bankPass_;
+  Floats pool_, directions_, whitened_, cosines_;
   float weight_ = 0, activity_ = 0, onset_ = 0;
   Workspace memory_;
 };

@@ -7,19 +7,6 @@
 namespace pinna {
 namespace {
 
-float dot(const float* x, const float* y, size_t count) {
-  constexpr size_t kChains = 4;  // hide the adder's latency
-  Vec sums[kChains] = {};
-  size_t at = 0;
-  for (; at + kChains * kLanes <= count; at += kChains * kLanes) {
-    PINNA_UNROLL for (size_t i = 0; i < kChains; i++) sums[i] =
-        mulAdd(load(x + at + i * kLanes), load(y + at + i * kLanes), sums[i]);
-  }
-  Vec sum = add(add(sums[0], sums[1]), add(sums[2], sums[3]));
-  sweep(count - at, [&](size_t i, int n) { sum = mulAdd(load(x + at + i, n), load(y + at + i, n), sum); });
-  return acrossLanes(sum, [](Vec a, Vec b) { return add(a, b); });
-}
-
 void addScaled(float* y, const float* x, float scale, size_t count) {
   sweep(count, [=](size_t i, int n) { store(y + i, mulAdd(load(x + i, n), splat(scale), load(y + i, n)), n); });
 }

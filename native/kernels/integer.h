@@ -10,29 +10,6 @@ namespace {
 constexpr int kPanelVectors = kRegisters / 8, kPanelColumns = kPanelVectors * kLanes;
 constexpr int kVectorBytes = 4 * kLanes;
 
-Range rangeOf(const float* x, size_t count) {
-  constexpr size_t kChains = 4;  // hide the comparison's latency
-  Vec lows[kChains] = {}, highs[kChains] = {};
-  size_t at = 0;
-  for (; at + kChains * kLanes <= count; at += kChains * kLanes) {
-    PINNA_UNROLL for (size_t i = 0; i < kChains; i++) {
-      const Vec values = load(x + at + i * kLanes);
-      lows[i] = min(lows[i], values);
-      highs[i] = max(highs[i], values);
-    }
-  }
-  Vec low = min(min(lows[0], lows[1]), min(lows[2], lows[3]));
-  Vec high = max(max(highs[0], highs[1]), max(highs[2], highs[3]));
-  sweep(count - at, [&](size_t i, int n) {
-    // A value may count twice, so the last vector can overlap the one before.
-    const Vec values = n < kLanes && count >= kLanes ? load(x + count - kLanes) : load(x + at + i, n);
-    low = min(low, values);
-    high = max(high, values);
-  });
-  return {acrossLanes(low, [](Vec a, Vec b) { return min(a, b); }),
-          acrossLanes(high, [](Vec a, Vec b) { return max(a, b); })};
-}
-
 void quantise(const Quantisation& given) {
   const Quantisation job = given;  // a copy, so that stores cannot alias it
   // Adding 1.5 × 2²³ leaves the nearest whole number in the low bits.

@@ -124,6 +124,8 @@ struct Kernels {
   /// to [columns × rows] = the transpose of `from`, whose rows start `stride` apart.
   void (*transpose)(const float* from, int rows, int columns, int stride, float* to);
   float (*dot)(const float* x, const float* y, size_t count);
+  /// The mean of the `largest` largest values, of which there must be so many.
+  float (*meanOfLargest)(const float* x, size_t count, int largest);
   /// y += scale × x
   void (*addScaled)(float* y, const float* x, float scale, size_t count);
   /// y = max(y, x)

@@ -111,6 +111,13 @@ PINNA_INLINE Vec load(const float* from, int count) {
   return load(lanes);
 }
 
+/// `x` in the first `count` lanes; the others are zero.
+PINNA_INLINE Vec filled(float x, int count) {
+  float lanes[kLanes] = {};
+  for (int lane = 0; lane < count; lane++) lanes[lane] = x;
+  return load(lanes);
+}
+
 PINNA_INLINE void store(float* to, Vec x, int count) {
   if (count == kLanes) return store(to, x);
   float lanes[kLanes];

@@ -179,7 +179,7 @@ export interface ContrastiveSettings {
   threads: number;
 }
 
-/** See native/encoder/describer.h. */
+/** See native/encoder/excerpt.h. */
 export interface Description {
   values: Float32Array;
   contour: Float32Array;
@@ -268,7 +268,7 @@ export interface Addon {
   mask(heard: Heard): Floats;
   /** 1 at `peak`, 0 at 60 dB below it and under. */
   levels(power: Floats, peak: number): Floats;
-  picture(heard: Heard): Floats;
+  maskedLevels(heard: Heard): Floats;
   degrade(power: Floats, conditions: Conditions): Heard;
   mixScene(scene: SceneSpec): Scene;
   renderNotes(notes: Floats, length: number, seed: number): Floats;

@@ -11,6 +11,16 @@ export const FRAME = 512;
 export const BANDS = 64;
 /** Frames from one output of the streaming encoder to the next: 80 ms. */
 export const HOP_FRAMES = 8;
+/** Hops in a block: the most that listening works on at once, and the room model's unit of learning. */
+export const BLOCK_HOPS = 6;
+/**
+ * The columns of a hop's scores: the pooled hops' mean activity as a logit, the pool's mean cosine to the nearest
+ * entries of the bank, how well the room model knows the pool, and from there on its cosine to each prototype.
+ */
+export const SCORE_ACTIVITY = 0;
+export const SCORE_BANK_COSINE = 1;
+export const SCORE_FAMILIARITY = 2;
+export const SCORE_COSINES = 3;
 /** Bins of a microphone array's spectrum: every second one of a frame's. */
 export const ARRAY_BINS = 128;
 /** The most resonances that a synthesised note has. */

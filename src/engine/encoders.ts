@@ -24,7 +24,7 @@ export class StreamNetwork extends Forkable<"encoder"> {
   }
 }
 
-/** The network that sums up a whole excerpt, beside its auditory statistics. See native/encoder/describer.h. */
+/** The network that sums up a whole excerpt, beside its auditory statistics. See native/encoder/excerpt.h. */
 export class ExcerptNetwork extends Forkable<"describer"> {
   constructor(network: NetworkSpec, packed: Uint8Array) {
     super(native().newDescriber(network, packed));

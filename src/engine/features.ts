@@ -19,7 +19,7 @@ export function toLevels(power: Float32Array, peak: number): Float32Array {
 
 /** The excerpt encoder's input, [frames × BANDS × 2]: the masked levels, and what the mask took from them. */
 export function maskedLevels(heard: Heard): Float32Array {
-  return native().picture(heard);
+  return native().maskedLevels(heard);
 }
 
 /** A copy of a sound in another room, microphone and noise. */

@@ -1,7 +1,6 @@
-#include "encoder/describer.h"
 #include "encoder/distillation.h"
-#include "encoder/room.h"
-#include "encoder/scorer.h"
+#include "encoder/excerpt.h"
+#include "encoder/listener.h"
 #include "support.h"
 
 using namespace pinna;
@@ -28,44 +27,51 @@ Network dense(Shape input, int outputs, Random& random) {
 
 }  // namespace
 
-TEST_CASE("from samples to scores and a description, listening allocates nothing, and chunking changes nothing") {
+TEST_CASE("from samples to scores, listening allocates nothing, and chunking changes nothing") {
+  constexpr size_t kBlockSamples = Listener::kBlockFrames * kHop, kBlocks = 12;
   Random random(15);
-  const Values samples = randomValues(random, size_t{6} * kRate, -0.01F, 0.01F);
-  Values power(size_t{20} * kBands), outputs(size_t{75} * kWidth), whole(outputs.size());
-  const StreamNetworks networks{streamingNetwork(random), {1, 2}, dense({kHops, 1, 4 + kWidth}, kWidth, random)};
-  const Network bank = dense({1, 1, 4}, 5, random);
+  const Values samples = randomValues(random, kBlocks * kBlockSamples + kFftSize - kHop, -0.01F, 0.01F);
+  const auto networks = std::make_shared<StreamNetworks>(
+      StreamNetworks{streamingNetwork(random), {1, 2}, dense({kHops, 1, 4 + kWidth}, kWidth, random)});
+  const auto bank = std::make_shared<Network>(dense({kBlockHops, 1, 4}, 5, random));
   const Values whitening = randomValues(random, 16), prototypes = randomValues(random, 8);
-  LayerSpec layer{LayerSpec::kConvolution, 4, {3, 3}, {2, 8}, {1, 1}, true};
-  Network excerpts({200, kBands, 2}, {layer, {LayerSpec::kSummary}});
-  excerpts.randomise(random);
-  Spectrum spectrum(Filterbank::kMel);
-  StreamEncoder encoder(networks);
-  Scorer scorer({0, 4, 4, 5, 2, false, 0.8F, whitening, prototypes}, bank);
-  Room room(4);
-  Describer describer(excerpts);
-  Values description(describer.size()), scores(scorer.width());
-  describer.describe({power, power.data()}, description.data());  // builds the filter tables
+  const std::vector<int32_t> taught(kBlockHops);
+  const auto listen = [&](size_t chunk) {
+    const Embedding embedding{0, 4, 4, 5};
+    Listener listener(networks, embedding);
+    std::vector<Scorer> scorers;
+    for (const bool behind : {false, true})
+      scorers.push_back({{embedding, 2, behind, 0.8F, whitening, prototypes}, bank});
+    listener.score(std::move(scorers));
+    Values power(Listener::kBlockFrames * kBands), rows(kBlocks * kBlockHops * listener.width());
+    CHECK_THROWS(listener.analyse(samples, power.data()));
 
-  const long before = allocations();
-  size_t hops = 0;
-  for (size_t at = 0; at < samples.size(); at += 2000) {
-    const ConstFloats frames(power.data(), spectrum.framesFor(2000) * kBands);
-    spectrum.process({samples.data() + at, 2000}, power.data());
-    const size_t end = hops + encoder.hopsFor(frames);
-    for (encoder.push(frames, &outputs[hops * kWidth]); hops < end; hops++) {
-      scorer.push(&outputs[hops * kWidth], scores.data());
-      room.hear(&outputs[hops * kWidth], 0);
+    const long before = allocations();
+    size_t hops = 0;
+    for (size_t at = 0, end = kFftSize - kHop; end <= samples.size(); at = end, end += chunk) {
+      const ConstFloats frames = listener.analyse({&samples[at], end - at}, power.data());
+      hops += listener.push(frames, taught, &rows[hops * listener.width()]);
     }
-  }
-  describer.describe({power, power.data()}, description.data());
-  CHECK(allocations() == before);
-  CHECK((hops == 74 && allFinite(scores) && allFinite(description)));
+    CHECK(allocations() == before);
+    CHECK((hops == kBlocks * kBlockHops && allFinite(rows) && rows.back() != 0));
+    return rows;
+  };
+  const Values whole = listen(kBlockSamples);
+  for (const size_t chunk : {kBlockSamples / 3, kBlockSamples / 20}) CHECK(listen(chunk) == whole);
+}
 
-  Values all(Spectrum(Filterbank::kMel).framesFor(samples.size()) * kBands);
-  Spectrum(Filterbank::kMel).process(samples, all.data());
-  encoder.restart();
-  encoder.push(all, whole.data());
-  CHECK(whole == outputs);
+TEST_CASE("describing an excerpt allocates nothing") {
+  Random random(18);
+  const Values power = randomValues(random, size_t{20} * kBands, 0, 1);
+  LayerSpec layer{LayerSpec::kConvolution, 4, {3, 3}, {2, 8}, {1, 1}, true};
+  Network network({200, kBands, 2}, {layer, {LayerSpec::kSummary}});
+  network.randomise(random);
+  ExcerptEncoder encoder(network);
+  Values description(encoder.size());
+  encoder.describe({power, power.data()}, description.data());  // builds the filter tables
+  const long before = allocations();
+  encoder.describe({power, power.data()}, description.data());
+  CHECK((allocations() == before && allFinite(description)));
 }
 
 TEST_CASE("the room model comes to know what it hears, but not what was taught or is new") {

@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <functional>
+#include <numeric>
 
 #include "support.h"
 
@@ -122,6 +123,20 @@ TEST_CASE("the dot product matches its reference at every length and misalignmen
     }
   }
   CHECK(worst < 3e-6);
+}
+
+TEST_CASE("the mean of the largest values matches sorting, also among ties") {
+  Random random(7);
+  double worst = 0;
+  for (int count = 1; count <= 2 * kLongest; count++) {
+    Values x = randomValues(random, count, -3, count % 3 == 0 ? -1 : 3);
+    for (float& value : x) value = count % 2 == 0 ? std::round(value) : value;
+    const int largest = 1 + random.below(count);
+    const float mean = kernels().meanOfLargest(x.data(), x.size(), largest);
+    std::sort(x.rbegin(), x.rend());
+    worst = std::max(worst, worstError(Values{mean}, {std::accumulate(x.begin(), x.begin() + largest, 0.0) / largest}));
+  }
+  CHECK(worst < 2e-5);
 }
 
 TEST_CASE("the matrix product matches its reference for every shape of tile") {

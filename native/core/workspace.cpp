@@ -62,10 +62,15 @@ MemoryUse memoryUse() {
   return ledger;
 }
 
-Workspace::Workspace(const char* job, const std::function<void(Plan&)>& layout) {
+Workspace::Workspace(const char* job, const std::function<void(Plan&)>& layout, Span<std::byte> spare) {
   Plan measure(nullptr);
   layout(measure);
   const uint64_t bytes = std::max(measure.bytes(), Plan::kAlignment);
+  if (bytes <= spare.size) {
+    Plan place(static_cast<std::byte*>(std::memset(spare.data, 0, bytes)));
+    layout(place);
+    return;
+  }
   charge(job, bytes);
   std::byte* block = allocate(bytes);
   if (block == nullptr) {

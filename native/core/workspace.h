@@ -43,7 +43,8 @@ class Plan {
 class Workspace {
  public:
   Workspace() = default;
-  Workspace(const char* job, const std::function<void(Plan&)>& layout);
+  /// Buffers that fit into `spare`, which must be aligned and outlive them, lie there and are not charged.
+  Workspace(const char* job, const std::function<void(Plan&)>& layout, Span<std::byte> spare = {});
 
  private:
   struct Release {

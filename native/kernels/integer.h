@@ -107,23 +107,13 @@ void integerTile(const IntegerProduct& product, const int8_t* b, int row, int co
   }
 }
 
-/// Every row from `row` on, in tiles of about equal height, since a low tile waits for its loads.
-template <int Vectors, int Rows = (kIntegerSums / Vectors < 8 ? kIntegerSums / Vectors : 8)>
-void integerPanel(const IntegerProduct& product, const int8_t* b, int column, int row = 0) {
-  for (int left = product.rows - row; left >= Rows && (left % Rows == 0 || left > 2 * Rows - 2); left -= Rows) {
-    integerTile<Rows, Vectors>(product, b, row, column);
-    row += Rows;
-  }
-  if constexpr (Rows > 1) {
-    if (row < product.rows) integerPanel<Vectors, Rows - 1>(product, b, column, row);
-  }
-}
-
 template <int Vectors = kPanelVectors>
 void multiplyIntegers(const IntegerProduct& product, int column) {
   const ptrdiff_t depth = ptrdiff_t{(product.depth + 3) / 4} * 4;
   for (; product.columns - column > (Vectors - 1) * kLanes; column += Vectors * kLanes) {
-    integerPanel<Vectors>(product, product.b.bytes + column * depth, column);
+    forEachTile<(kIntegerSums / Vectors < 8 ? kIntegerSums / Vectors : 8)>(product.rows, [&](auto rows, int row) {
+      integerTile<rows.kValue, Vectors>(product, product.b.bytes + column * depth, row, column);
+    });
   }
   if constexpr (Vectors > 1) multiplyIntegers<Vectors - 1>(product, column);
 }

@@ -70,13 +70,10 @@ void multiplyTile(const Product& product, const Panel& panel, int row) {
   }
 }
 
-/// Every row from `row` on: full tiles, then one shorter tile.
-template <int Vectors, int Rows = tileRows(Vectors)>
-void multiplyPanel(const Product& product, const Panel& panel, int row = 0) {
-  for (; row + Rows <= product.rows; row += Rows) multiplyTile<Rows, Vectors>(product, panel, row);
-  if constexpr (Rows > 1) {
-    if (row < product.rows) multiplyPanel<Vectors, Rows - 1>(product, panel, row);
-  }
+template <int Vectors>
+void multiplyPanel(const Product& product, const Panel& panel) {
+  forEachTile<tileRows(Vectors)>(product.rows,
+                                 [&](auto rows, int row) { multiplyTile<rows.kValue, Vectors>(product, panel, row); });
 }
 
 /// Every whole vector of columns from `panel.column` on, widest panels first.

@@ -133,6 +133,22 @@ PINNA_INLINE void sweep(size_t count, Body body) {
   if (at < count) body(at, static_cast<int>(count - at));
 }
 
+template <int Value>
+struct Constant {
+  static constexpr int kValue = Value;
+};
+
+/// Calls `tile(Constant<height>, first row)` on tiles of up to Rows rows. Their heights are about equal, since a low
+/// tile waits for its loads.
+template <int Rows, class Tile>
+PINNA_INLINE void forEachTile(int rows, Tile tile, int row = 0) {
+  for (int left = rows - row; left >= Rows && (left % Rows == 0 || left > 2 * Rows - 2); left -= Rows, row += Rows)
+    tile(Constant<Rows>{}, row);
+  if constexpr (Rows > 1) {
+    if (row < rows) forEachTile<Rows - 1>(rows, tile, row);
+  }
+}
+
 PINNA_INLINE int smaller(int a, int b) { return a < b ? a : b; }
 
 /// 1 / (1 + e^-x). e^-x is 2^n e^r with n whole and |r| ≤ ln(2) / 2, and e^r is its Taylor series.

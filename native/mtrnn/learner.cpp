@@ -13,10 +13,12 @@ MtrnnLearner::MtrnnLearner(const MtrnnShape& shape, const Examples& sequences, c
       settings_(settings),
       groups_(SequenceGroup::of(shape, sequences)),
       unrolls_(std::min<size_t>(settings.threads, groups_.size())) {
-  const uint64_t weightCount = static_cast<uint64_t>(shape.nodes()) * shape.width();
+  const uint64_t weightCount = static_cast<uint64_t>(shape.width()) * shape.width();
+  int mostRows = 0;
+  for (const SequenceGroup& group : groups_) mostRows = std::max(mostRows, group.rows());
   memory_ = Workspace("MTRNN training", [&](Plan& plan) {
     for (SequenceGroup& group : groups_) group.plan(plan, shape);
-    for (Unroll& unroll : unrolls_) unroll.plan(plan, shape, groups_[0].rows());
+    for (Unroll& unroll : unrolls_) unroll.plan(plan, shape, mostRows);
     weights_.plan(plan, shape);
     weightGradients_ = plan.take(groups_.size(), weightCount);
     weightAdam_.plan(plan, weightCount);
@@ -25,7 +27,9 @@ MtrnnLearner::MtrnnLearner(const MtrnnShape& shape, const Examples& sequences, c
     slowAdam_.plan(plan, sequences.size() * shape.slow);
     errors_ = plan.take(sequences.size());
   });
-  for (SequenceGroup& group : groups_) group.pack(shape, sequences);
+  for (const SequenceGroup& group : groups_) {
+    for (int member = 0; member < group.count; member++) group.pack(shape, member, sequences[group.members.at(member)]);
+  }
   weights_.load(shape, weights);
   std::copy_n(initialSlow, slow_.size, slow_.data);
 }

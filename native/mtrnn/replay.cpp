@@ -8,15 +8,16 @@ namespace pinna {
 
 MtrnnReplay::MtrnnReplay(const MtrnnShape& shape, const float* weights, ConstFloats sequence, int starts) {
   require(starts <= SequenceGroup::kMost, "at most 12 initial Cs can run side by side");
-  const Examples copies(starts, sequence);
-  group_ = SequenceGroup::of(shape, copies)[0];
-  memory_ = Workspace("the MTRNN", [&](Plan& plan) {
+  requireSequence(shape, sequence);
+  for (int start = 0; start < starts; start++) group_.add(start, static_cast<int>(sequence.size / shape.io));
+  const auto layout = [&](Plan& plan) {
     group_.plan(plan, shape);
     weights_.plan(plan, shape);
     unroll_.plan(plan, shape, group_.rows());
     errors_ = plan.take(starts);
-  });
-  group_.pack(shape, copies);
+  };
+  memory_ = Workspace("the MTRNN", std::ref(layout), {spare_.data(), spare_.size()});
+  for (int start = 0; start < starts; start++) group_.pack(shape, start, sequence);
   weights_.load(shape, weights);
 }
 

@@ -5,6 +5,8 @@
 
 namespace pinna {
 
+/// It is meant for the stack. A small network and a short sequence, as in the checks made while listening, need no
+/// other memory.
 class MtrnnReplay {
  public:
   /// `starts`, at most SequenceGroup::kMost, is how many initial Cs each run tries.
@@ -22,6 +24,7 @@ class MtrnnReplay {
   Unroll unroll_;
   Floats errors_;
   Workspace memory_;
+  alignas(Plan::kAlignment) std::array<std::byte, 1 << 17> spare_;
 };
 
 /// Recognition by Levenberg-Marquardt: moves `slow` to the initial Cs that predicts the sequence best, and returns

@@ -8,8 +8,8 @@
 namespace pinna {
 
 void MtrnnWeights::plan(Plan& plan, const MtrnnShape& shape) {
-  forward = plan.take(shape.nodes(), shape.width());
-  backward = plan.take(shape.nodes(), shape.width());
+  forward = plan.take(shape.width(), shape.width());
+  backward = plan.take(shape.width(), shape.width());
 }
 
 void MtrnnWeights::load(const MtrnnShape& shape, const float* weights) const {
@@ -25,9 +25,14 @@ void MtrnnWeights::save(const MtrnnShape& shape, float* weights) const {
 }
 
 void MtrnnWeights::mirror(const MtrnnShape& shape) const {
-  for (int i = 0, nodes = shape.nodes(), width = shape.width(); i < nodes; i++) {
-    for (int j = 0; j < nodes; j++) backward.row(i, width)[j] = forward.row(j, width)[i];
-  }
+  transpose({forward.data, shape.width(), shape.width()}, backward.data);
+}
+
+void requireSequence(const MtrnnShape& shape, ConstFloats sequence) {
+  require(sequence.size > 0 && sequence.size % shape.io == 0, "a sequence must be whole steps of the IO nodes");
+  require(sequence.size / shape.io <= 100000, "a sequence may have at most 100,000 steps");
+  require(std::all_of(sequence.begin(), sequence.end(), [](float value) { return value >= 0 && value <= 1; }),
+          "a sequence's values must lie between 0 and 1");
 }
 
 std::vector<SequenceGroup> SequenceGroup::of(const MtrnnShape& shape, const Examples& sequences) {
@@ -35,38 +40,38 @@ std::vector<SequenceGroup> SequenceGroup::of(const MtrnnShape& shape, const Exam
   std::vector<int> order(sequences.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return sequences[a].size > sequences[b].size; });
-  std::vector<SequenceGroup> groups;
-  for (const int index : order) {
-    const ConstFloats sequence = sequences[index];
-    require(sequence.size > 0 && sequence.size % shape.io == 0, "a sequence must be whole steps of the IO nodes");
-    require(sequence.size / shape.io <= 100000, "a sequence may have at most 100,000 steps");
-    require(std::all_of(sequence.begin(), sequence.end(), [](float value) { return value >= 0 && value <= 1; }),
-            "a sequence's values must lie between 0 and 1");
-    if (groups.empty() || groups.back().count == kMost) groups.emplace_back();
-    SequenceGroup& group = groups.back();
-    group.members.at(group.count) = index;
-    group.lengths.at(group.count++) = static_cast<int>(sequence.size / shape.io);
-  }
-  for (SequenceGroup& group : groups) {
-    group.starts = {0};
-    for (int step = 0, going = group.count; step < group.steps(); step++) {
-      while (group.lengths.at(going - 1) <= step) going--;
-      group.starts.push_back(group.starts.back() + going);
-    }
+  // The groups do not depend on the number of threads, but two or four threads can share them evenly.
+  const int fewest = divideUp(static_cast<int>(order.size()), kMost);
+  std::vector<SequenceGroup> groups(fewest > 2 ? roundUp(fewest, 4) : fewest);
+  for (size_t place = 0; place < order.size(); place++) {
+    const ConstFloats sequence = sequences[order[place]];
+    requireSequence(shape, sequence);
+    groups[uint64_t{place} * groups.size() / order.size()].add(order[place],
+                                                               static_cast<int>(sequence.size / shape.io));
   }
   return groups;
 }
 
-void SequenceGroup::plan(Plan& plan, const MtrnnShape& shape) { targets = plan.take(rows(), shape.ioWidth()); }
+void SequenceGroup::add(int index, int length) {
+  members.at(count) = index;
+  lengths.at(count++) = length;
+}
 
-void SequenceGroup::pack(const MtrnnShape& shape, const Examples& sequences) {
-  const int ioWidth = shape.ioWidth();
-  for (int member = 0; member < count; member++) {
-    for (int step = 0; step < lengths[member]; step++) {
-      copy(ConstFloats(sequences[members[member]].row(step, shape.io), shape.io),
-           targets.row(starts[step] + member, ioWidth));
-    }
+int SequenceGroup::rows() const { return std::accumulate(lengths.begin(), lengths.end(), 0); }
+
+void SequenceGroup::plan(Plan& plan, const MtrnnShape& shape) {
+  targets = plan.take(rows(), shape.ioWidth());
+  starts = plan.take<int>(steps() + 1);
+  for (int step = 0, going = count; step < steps() && starts.data != nullptr; step++) {
+    while (lengths.at(going - 1) <= step) going--;
+    starts[step + 1] = starts[step] + going;
   }
+}
+
+void SequenceGroup::pack(const MtrnnShape& shape, int member, ConstFloats sequence) const {
+  const int ioWidth = shape.ioWidth();
+  for (int step = 0; step < lengths.at(member); step++)
+    copy({sequence.row(step, shape.io), static_cast<size_t>(shape.io)}, targets.row(starts[step] + member, ioWidth));
 }
 
 void Unroll::plan(Plan& plan, const MtrnnShape& shape, int rows) {

@@ -25,8 +25,8 @@ struct MtrnnShape {
 
 /// w_ij, the weight from node j to node i, laid out for both directions.
 struct MtrnnWeights {
-  Floats forward;   // [j × width]
-  Floats backward;  // [i × width]
+  Floats forward;   // [j × i], both padded to the width
+  Floats backward;  // [i × j]
 
   void plan(Plan& plan, const MtrnnShape& shape);
   /// From and to [i × j].
@@ -36,24 +36,30 @@ struct MtrnnWeights {
   void mirror(const MtrnnShape& shape) const;
 };
 
+/// Throws unless it is a sequence for this shape.
+void requireSequence(const MtrnnShape& shape, ConstFloats sequence);
+
 /// Sequences that run side by side. Step t holds one row for each sequence that is still going, longest first.
 class SequenceGroup {
  public:
   static constexpr int kMost = 12;
 
-  /// Groups all sequences by length. The views must last until `pack`.
+  /// Groups all sequences by length.
   static std::vector<SequenceGroup> of(const MtrnnShape& shape, const Examples& sequences);
+  /// No member may be longer than the one before.
+  void add(int index, int length);
   void plan(Plan& plan, const MtrnnShape& shape);
-  void pack(const MtrnnShape& shape, const Examples& sequences);
+  /// Copies a member's sequence in.
+  void pack(const MtrnnShape& shape, int member, ConstFloats sequence) const;
 
   int count = 0;
   std::array<int, kMost> members{};  // indices of the sequences
   std::array<int, kMost> lengths{};
-  std::vector<int> starts;  // [steps + 1] the first row of each step
-  Floats targets;           // [rows × ioWidth]
+  Span<int> starts;  // [steps + 1] the first row of each step
+  Floats targets;    // [rows × ioWidth]
 
   int steps() const { return lengths[0]; }
-  int rows() const { return starts.back(); }
+  int rows() const;
   int rowsAt(int step) const { return step < steps() ? starts[step + 1] - starts[step] : 0; }
 };
 

@@ -125,3 +125,15 @@ TEST_CASE("a job over the memory budget is refused by name and takes nothing") {
   CHECK(memoryUse().used == before.used);
   setMemoryBudget(before.budget);
 }
+
+TEST_CASE("checking a short sequence against a small MTRNN allocates nothing") {
+  Random random(19);
+  const MtrnnShape shape{5, 23, 4, 1, 1.5F, 40, 1};
+  const Values weights = randomValues(random, size_t{32} * 32), starts = randomValues(random, size_t{5} * 4);
+  const Values sequence = randomValues(random, size_t{30} * 5, 0, 1);
+  const long before = allocations();
+  const uint64_t used = memoryUse().used;
+  MtrnnReplay replay(shape, weights.data(), sequence, 5);
+  CHECK(replay.run(starts.data())[4] > 0);
+  CHECK((allocations() == before && memoryUse().used == used));
+}

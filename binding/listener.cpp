@@ -50,7 +50,7 @@ Napi::Value listenerPush(const Call& call) {
   const Value input = call(1, "the input"), room = call(4, "the room for the power");
   const ConstFloats power = room.given()
                                 ? listener->analyse(input.floats(), room.exactly(Listener::kBlockFrames * kBands).data)
-                                : input.floats(kBands);
+                                : ConstFloats(input.floats(kBands));
   listener->push(power, taught, rows.data);
   return toJs(call.env, static_cast<double>(power.size) / kBands);
 }

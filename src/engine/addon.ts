@@ -62,20 +62,31 @@ export interface Conditions extends Acoustics {
   seed: number;
 }
 
-/** See native/encoder/scorer.h. */
-export interface HeadSpec {
-  /** Where its embedding lies in a hop's outputs. */
+/** Where an embedding lies in a hop's outputs, and the logits that weigh a hop and that empty a pool. */
+export interface Embedding {
   first: number;
   size: number;
+  activity: number;
+  onset: number;
+}
+
+/** An embedding averaged over hops. */
+export interface Pooled {
+  /** Of length 1. */
+  direction: Float32Array;
+  /** The mean log odds that a sound was in the foreground. */
+  activity: number;
+}
+
+/** See native/encoder/scorer.h. */
+export interface HeadSpec {
+  embedding: Embedding;
   whitening: Float32Array;
   prototypes: Float32Array;
-  bank: Handle<"network">;
+  bank: { handle: Handle<"network"> };
   neighbours: number;
   /** The share of its pool that lasts from one hop to the next. */
   kept: number;
-  /** Where the logits lie that weigh a hop and that empty the pool. */
-  activity: number;
-  onset: number;
   /** Whether it pools the hops without activity. */
   behind: boolean;
 }
@@ -273,13 +284,12 @@ export interface Addon {
   mixScene(scene: SceneSpec): Scene;
   renderNotes(notes: Floats, length: number, seed: number): Floats;
 
-  newScorer(head: HeadSpec): Handle<"scorer">;
-  /** From hops' outputs, each `width` long, to [hops × (2 + prototypes + size)]. */
-  scorerPush(scorer: Handle<"scorer">, outputs: Floats, width: number): Floats;
-  /** See native/encoder/room.h. */
-  newRoom(size: number): Handle<"room">;
-  roomHear(room: Handle<"room">, embedding: Floats, taught: number): void;
-  roomFamiliarity(room: Handle<"room">, direction: Floats): number;
+  newListener(encoder: Handle<"encoder">, foreground: Embedding): Handle<"listener">;
+  /** Replaces the heads, and returns the width of a hop's row. */
+  listenerScore(listener: Handle<"listener">, heads: HeadSpec[]): number;
+  /** The input is samples if there is room for their `power`, and else mel power. Returns the number of frames. */
+  listenerPush(listener: Handle<"listener">, input: Floats, taught: Int32Array, rows: Floats, power?: Floats): number;
+  poolForeground(foreground: Embedding, outputs: Floats, width: number): Pooled;
 
   newMtrnnLearner(
     shape: MtrnnShape,
@@ -336,18 +346,16 @@ export interface Addon {
   contrastiveSave(network: Handle<"network">): Floats;
   contrastiveResume(network: Handle<"network">, state: Floats, steps: number): void;
 
-  newDescriber(encoder: NetworkSpec, packed: Uint8Array): Handle<"describer">;
-  /** Another describer with the same weights, to work beside this one. */
-  describerFork(describer: Handle<"describer">): Handle<"describer">;
-  describe(describer: Handle<"describer">, heard: Heard): Description;
-  describeAll(describer: Handle<"describer">, sounds: Heard[]): Promise<Description[]>;
+  newExcerptEncoder(encoder: NetworkSpec, packed: Uint8Array): Handle<"excerpt">;
+  /** Another encoder with the same weights, to work beside this one. */
+  excerptEncoderFork(encoder: Handle<"excerpt">): Handle<"excerpt">;
+  describe(encoder: Handle<"excerpt">, heard: Heard): Description;
+  describeAll(encoder: Handle<"excerpt">, sounds: Heard[]): Promise<Description[]>;
 
   newStreamEncoder(networks: StreamNetworks): Handle<"encoder">;
   /** Another stream through the same weights. */
   encoderFork(encoder: Handle<"encoder">): Handle<"encoder">;
-  /** The outputs of the hops that these frames of mel power complete, [hops × outputs]. */
-  encoderPush(encoder: Handle<"encoder">, power: Floats): Floats;
-  /** The same for a stream of its own that holds only this clip. */
+  /** The outputs [hops × outputs] of a stream that holds only this mel power. */
   encodeClip(encoder: Handle<"encoder">, power: Floats): Floats;
   /** The same for each clip. */
   encodeClips(encoder: Handle<"encoder">, clips: Floats[]): Promise<Floats[]>;
@@ -359,7 +367,6 @@ export interface Addon {
   distillationResume(trainer: Handle<"distillation">, state: Floats, steps: number): void;
   distillationPack(trainer: Handle<"distillation">): Buffer;
 
-  /** Reorders the values. */
   meanOfLargest(values: Floats, count: number): number;
   /** Keeps the core at its peak for a while, and returns the number of operations. */
   spinFma(rounds: number): number;

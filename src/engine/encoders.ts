@@ -1,5 +1,5 @@
 // The two encoders' networks, which run in integers from packed weights.
-import type { Description, Handle, Heard, NetworkSpec, StreamNetworks } from "./addon.ts";
+import type { Description, Embedding, Handle, Heard, NetworkSpec, Pooled, StreamNetworks } from "./addon.ts";
 import { native } from "./load.ts";
 import { Forkable } from "./native-object.ts";
 
@@ -19,15 +19,20 @@ export class StreamNetwork extends Forkable<"encoder"> {
     return this.onCopy((copy) => native().encodeClips(copy, clips));
   }
 
-  fork(): Handle<"encoder"> {
+  protected fork(): Handle<"encoder"> {
     return native().encoderFork(this.handle);
   }
 }
 
+/** The foreground of a whole clip's outputs [hops × width], whose hops weigh as they do while listening. */
+export function poolForeground(foreground: Embedding, outputs: Float32Array, width: number): Pooled {
+  return native().poolForeground(foreground, outputs, width);
+}
+
 /** The network that sums up a whole excerpt, beside its auditory statistics. See native/encoder/excerpt.h. */
-export class ExcerptNetwork extends Forkable<"describer"> {
+export class ExcerptNetwork extends Forkable<"excerpt"> {
   constructor(network: NetworkSpec, packed: Uint8Array) {
-    super(native().newDescriber(network, packed));
+    super(native().newExcerptEncoder(network, packed));
   }
 
   describe(heard: Heard): Description {
@@ -39,7 +44,7 @@ export class ExcerptNetwork extends Forkable<"describer"> {
     return this.onCopy((copy) => native().describeAll(copy, sounds));
   }
 
-  protected fork(): Handle<"describer"> {
-    return native().describerFork(this.handle);
+  protected fork(): Handle<"excerpt"> {
+    return native().excerptEncoderFork(this.handle);
   }
 }

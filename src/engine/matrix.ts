@@ -15,3 +15,7 @@ export function addScatter(sum: Float32Array, rows: Float32Array, width: number)
 export function whiteningOf(covariance: Float32Array, width: number): Float32Array {
   return native().whitening(covariance, width);
 }
+
+export function meanOfLargest(values: Float32Array, count: number): number {
+  return native().meanOfLargest(values, count);
+}

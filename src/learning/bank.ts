@@ -1,12 +1,18 @@
 // A shipped sample of the world's sounds, as the filters of one dense layer.
-import type { Handle, NetworkSpec } from "../engine/addon.ts";
+import type { NetworkSpec } from "../engine/addon.ts";
 import { concat, transposed } from "../engine/arrays.ts";
-import { native, release } from "../engine/load.ts";
+import { BLOCK_HOPS } from "../engine/constants.ts";
+import { release } from "../engine/load.ts";
+import { meanOfLargest } from "../engine/matrix.ts";
+import type { NativeObject } from "../engine/native-object.ts";
+import { Network } from "../engine/network.ts";
 
 export const NEIGHBOURS = 24;
 
-export function denseNetwork(inputs: number, outputs: number): NetworkSpec {
-  return { frames: 1, bands: 1, maps: inputs, layers: [{ kind: "dense", maps: outputs }] };
+/** It takes up to `rows` inputs at once. */
+export function denseNetwork(inputs: number, outputs: number, rows = 1): NetworkSpec {
+  const size = { frames: 1, bands: 1 };
+  return { frames: rows, bands: 1, maps: inputs, layers: [{ kind: "convolution", maps: outputs, size }] };
 }
 
 /** `weights` is [inputs × outputs]. */
@@ -16,9 +22,9 @@ export function packDense(
   biases: Float32Array = new Float32Array(outputs),
 ): Buffer {
   const parameters = concat([weights, biases]);
-  const layer = native().newNetwork(denseNetwork(weights.length / outputs, outputs), parameters);
-  const packed = native().networkPack(layer);
-  native().dispose(layer);
+  const layer = new Network(denseNetwork(weights.length / outputs, outputs), parameters);
+  const packed = layer.pack();
+  layer.dispose();
   return packed;
 }
 
@@ -26,20 +32,18 @@ export function packBank(directions: Float32Array[]): Buffer {
   return packDense(transposed(concat(directions), directions[0].length), directions.length);
 }
 
-export class Bank {
-  readonly handle: Handle<"network">;
-
-  /** Its native object goes to `handles`, whose owner disposes of it. */
-  constructor(size: number, packed: Uint8Array, handles: Handle[]) {
+export class Bank extends Network {
+  /** It adds itself to `owned`, whose owner disposes of it. */
+  constructor(size: number, packed: Uint8Array, owned: NativeObject[]) {
     // Each entry has a byte for each value, a float32 scale and a float32 bias.
-    this.handle = native().newNetwork(denseNetwork(size, packed.length / (size + 8)), packed);
-    handles.push(this.handle);
+    super(denseNetwork(size, packed.length / (size + 8), BLOCK_HOPS), packed);
+    owned.push(this);
   }
 
   /** A direction's mean cosine to the nearest entries: how close other sounds come there by chance. */
   crowding(direction: Float32Array): number {
-    const cosines = native().networkForward(this.handle, direction);
-    const crowding = native().meanOfLargest(cosines, NEIGHBOURS);
+    const cosines = this.forward(direction);
+    const crowding = meanOfLargest(cosines, NEIGHBOURS);
     release(cosines);
     return crowding;
   }

@@ -1,8 +1,8 @@
 // An open model file: all that was trained before Pinna reached the board.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Handle } from "../engine/addon.ts";
-import { native, packageRoot, release } from "../engine/load.ts";
+import { packageRoot, release } from "../engine/load.ts";
+import type { NativeObject } from "../engine/native-object.ts";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
 import { ExcerptEncoder } from "./excerpt-encoder.ts";
 import { type Calibration, partsOf } from "./model-file.ts";
@@ -19,7 +19,7 @@ export class Encoders {
   readonly stream: StreamEncoder;
   readonly excerpt: ExcerptEncoder;
   readonly calibration: Calibration;
-  readonly #handles: Handle[] = [];
+  readonly #owned: NativeObject[] = [];
   readonly #path: string;
   #users = 0;
 
@@ -37,11 +37,11 @@ export class Encoders {
       const file = readFileSync(path);
       const { id, stream, excerpt, calibration } = partsOf(file);
       [this.id, this.calibration] = [id, calibration];
-      this.excerpt = new ExcerptEncoder(excerpt, this.#handles);
-      this.stream = new StreamEncoder(stream, this.#handles);
+      this.excerpt = new ExcerptEncoder(excerpt, this.#owned);
+      this.stream = new StreamEncoder(stream, this.#owned);
       release(new Float32Array(file.buffer, 0, 0));
     } catch (error) {
-      for (const handle of this.#handles) native().dispose(handle);
+      for (const each of this.#owned) each.dispose();
       if (codeOf(error) === "over-budget" || codeOf(error) === "unsupported") throw error;
       throw new PinnaError("invalid-argument", `${path} is not an encoder that Pinna can use: ${messageOf(error)}`);
     }
@@ -57,6 +57,6 @@ export class Encoders {
     this.rest();
     if (--this.#users > 0) return;
     Encoders.#opened.delete(this.#path);
-    for (const handle of this.#handles) native().dispose(handle);
+    for (const each of this.#owned) each.dispose();
   }
 }

@@ -1,7 +1,9 @@
 // The second stage's encoder: from all of a sound, lifted out of a steady background, to a point on a sphere.
-import type { Description, Handle, Heard, Layer, NetworkSpec } from "../engine/addon.ts";
+import type { Description, Heard, Layer, NetworkSpec } from "../engine/addon.ts";
 import { normalise } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { ExcerptNetwork } from "../engine/encoders.ts";
+import type { NativeObject } from "../engine/native-object.ts";
+import { Network } from "../engine/network.ts";
 import { BANDS } from "../engine/spectrum.ts";
 import { Bank, denseNetwork } from "./bank.ts";
 
@@ -52,46 +54,33 @@ export interface ExcerptParts {
   cohort: Uint8Array;
 }
 
-export class ExcerptEncoder {
+export class ExcerptEncoder extends ExcerptNetwork {
   readonly cohort: Bank;
-  readonly #describer: Handle<"describer">;
-  readonly #projection: Handle<"network">;
+  readonly #projection: Network;
   readonly #centre: Float32Array;
   readonly #scale: Float32Array;
-  /** Describers for other threads, while they are not at work. */
-  readonly #idle: Handle<"describer">[] = [];
 
-  /** Every native object that it makes goes to `handles`, whose owner disposes of them. */
-  constructor({ network, weights, centre, scale, projection, cohort }: ExcerptParts, handles: Handle[]) {
+  /** It adds every native object that it makes to `owned`, whose owner disposes of them. */
+  constructor({ network, weights, centre, scale, projection, cohort }: ExcerptParts, owned: NativeObject[]) {
+    super(network, weights);
+    owned.push(this);
     [this.#centre, this.#scale] = [centre, scale];
-    this.#describer = native().newDescriber(network, weights);
-    handles.push(this.#describer);
-    this.#projection = native().newNetwork(denseNetwork(centre.length, EMBEDDING_SIZE), projection);
-    handles.push(this.#projection);
-    this.cohort = new Bank(EMBEDDING_SIZE, cohort, handles);
+    this.#projection = new Network(denseNetwork(centre.length, EMBEDDING_SIZE), projection);
+    owned.push(this.#projection);
+    this.cohort = new Bank(EMBEDDING_SIZE, cohort, owned);
   }
 
   encode(heard: Heard): Encoded {
-    return this.#project(native().describe(this.#describer, heard));
+    return this.#project(this.describe(heard));
   }
 
   /** The same, off the JavaScript thread. */
   async encodeAll(sounds: Heard[]): Promise<Encoded[]> {
-    const describer = this.#idle.pop() ?? native().describerFork(this.#describer);
-    try {
-      return (await native().describeAll(describer, sounds)).map((description) => this.#project(description));
-    } finally {
-      this.#idle.push(describer);
-    }
-  }
-
-  /** Frees what `encodeAll` needed. */
-  rest(): void {
-    for (const describer of this.#idle.splice(0)) native().dispose(describer);
+    return (await this.describeAll(sounds)).map((description) => this.#project(description));
   }
 
   #project({ values, contour, clarity }: Description): Encoded {
     for (let i = 0; i < values.length; i++) values[i] = (values[i] - this.#centre[i]) * this.#scale[i];
-    return { embedding: normalise(native().networkForward(this.#projection, values)), contour, clarity };
+    return { embedding: normalise(this.#projection.forward(values)), contour, clarity };
   }
 }

@@ -1,4 +1,5 @@
 // What the streaming encoder gives for each hop.
+import type { Embedding } from "../engine/addon.ts";
 
 export { HOP_FRAMES } from "../engine/constants.ts";
 
@@ -16,4 +17,10 @@ export const LOGIT = {
   talk: OUTPUTS - 3,
   music: OUTPUTS - 2,
   speech: OUTPUTS - 1,
+};
+
+/** Where each embedding lies, with the logits that pool it. */
+export const EMBEDDINGS: Record<"foreground" | "background", Embedding> = {
+  foreground: { first: 0, size: FOREGROUND, activity: LOGIT.activity, onset: LOGIT.onset },
+  background: { first: FOREGROUND, size: BACKGROUND, activity: LOGIT.activity, onset: LOGIT.onset },
 };

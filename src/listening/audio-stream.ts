@@ -1,12 +1,8 @@
 import type { Excerpt } from "../audio/clip.ts";
-import { rowsOf } from "../engine/arrays.ts";
-import { release } from "../engine/load.ts";
-import { FRAME, HOP, RATE, Spectrum } from "../engine/spectrum.ts";
+import { FRAME, HOP, HOP_FRAMES, RATE } from "../engine/constants.ts";
 import { Encoders } from "../learning/encoders.ts";
-import { HOP_FRAMES } from "../learning/hops.ts";
-import { HopStream, MOST_FRAMES } from "./hop-stream.ts";
+import { HopStream, type Scorer } from "./hop-stream.ts";
 import { Ring } from "./ring.ts";
-import type { Room } from "./room.ts";
 import type { Hop, Span } from "./scores.ts";
 
 /** Seconds of background kept on each side of a take, from which teaching learns what to mask. */
@@ -18,7 +14,6 @@ function centreOf(frame: number): number {
 
 /** Turns a stream of 16 kHz mono into hops, and remembers its last seconds. Times are seconds from its start. */
 export class AudioStream {
-  readonly #spectrum = new Spectrum();
   readonly #encoders: Encoders;
   readonly #hops: HopStream;
   readonly #samples: Ring;
@@ -32,24 +27,29 @@ export class AudioStream {
     this.#samples = new Ring(memory * RATE);
   }
 
-  get room(): Room {
-    return this.#hops.room;
-  }
-
   get now(): number {
     return this.#samples.received / RATE;
   }
 
-  /** The hops that these samples complete, a few at a time. `outputs` are the encoder's, and last until the next few. */
-  *push(samples: Float32Array): Generator<{ outputs: Float32Array; hops: Hop[] }> {
-    for (const block of rowsOf(samples, MOST_FRAMES * HOP)) {
-      this.#samples.push(block);
-      const power = this.#spectrum.process(block);
-      this.onPower?.(power);
-      const found = this.#hops.push(power);
-      yield found;
-      release(power, found.outputs);
+  setScorer(scorer: Scorer | undefined): void {
+    this.#hops.setScorer(scorer);
+  }
+
+  /** Cuts samples into the pieces that `push` takes. Each must be pushed before the next is asked for. */
+  *blocksOf(samples: Float32Array): Generator<Float32Array> {
+    for (let at = 0; at < samples.length; ) {
+      const block = samples.subarray(at, at + this.#hops.blockEnd - this.#samples.received);
+      at += block.length;
+      yield block;
     }
+  }
+
+  /** The hops that a piece from `blocksOf` completes. They must be settled before the next push. */
+  push(block: Float32Array): Hop[] {
+    this.#samples.push(block);
+    const { power, hops } = this.#hops.pushSamples(block);
+    this.onPower?.(power);
+    return hops;
   }
 
   /** How far the input had been read when this hop was complete. */
@@ -80,7 +80,6 @@ export class AudioStream {
   }
 
   dispose(): void {
-    this.#spectrum.dispose();
     this.#hops.dispose();
     this.#encoders.close();
   }

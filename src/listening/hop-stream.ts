@@ -1,49 +1,64 @@
-import type { Handle, Heard } from "../engine/addon.ts";
+import type { HeadSpec, Heard } from "../engine/addon.ts";
 import { logistic, rowsOf } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
-import { BANDS } from "../engine/spectrum.ts";
-import { FOREGROUND, HOP_FRAMES, LOGIT, OUTPUTS } from "../learning/hops.ts";
+import { BANDS, FRAME, HOP, HOP_FRAMES } from "../engine/constants.ts";
+import { BLOCK_FRAMES, type HopRow, NativeListener } from "../engine/listener.ts";
+import { EMBEDDINGS, LOGIT, OUTPUTS } from "../learning/hops.ts";
 import { activityOf, programmeOf, type StreamEncoder } from "../learning/stream-encoder.ts";
 import { contrastOf } from "./background.ts";
 import { Ring } from "./ring.ts";
-import { Room } from "./room.ts";
-import type { Hop, Span } from "./scores.ts";
+import type { Hop, Scores, Span } from "./scores.ts";
 
-/** In frames: the most that one push may hold, the longest excerpt, and what is remembered. */
-export const MOST_FRAMES = 128;
+/** In frames: the longest excerpt, and what is remembered. */
 const LONGEST = 400;
-const REMEMBERED = LONGEST + 2 * MOST_FRAMES;
+const REMEMBERED = LONGEST + 256;
 /** Frames kept before a sound, for its faint edge. */
 const LEAD = 3;
-const MEAN = new Float32Array(HOP_FRAMES).fill(1 / HOP_FRAMES);
 
-/** Turns a stream of mel power into hops, and remembers its last few seconds. */
+/** Scores the hops of one stream. */
+export interface Scorer {
+  /** What the addon compares each hop with. Without any, the hops get no scores. */
+  heads: HeadSpec[];
+  /** Takes a hop's outputs [OUTPUTS] and a row of scores for each head, which last until the next push. */
+  scoresOf(outputs: Float32Array, rows: Float32Array[]): Scores;
+}
+
+/** Turns a stream of samples or of mel power into hops, and remembers its last few seconds. */
 export class HopStream {
-  readonly room = new Room();
-  readonly #encoder: Handle<"encoder">;
+  readonly #native: NativeListener;
   readonly #power = new Ring(REMEMBERED * BANDS);
   readonly #outputs = new Ring((REMEMBERED / HOP_FRAMES) * OUTPUTS);
-  #hops = 0;
+  /** A hop's spectrum lasts as long as it is remembered. */
+  readonly #spectra = rowsOf(new Float32Array((REMEMBERED / HOP_FRAMES) * BANDS), BANDS);
+  #scorer?: Scorer;
 
   constructor(encoder: StreamEncoder) {
-    this.#encoder = encoder.fork();
+    this.#native = new NativeListener(encoder, EMBEDDINGS.foreground);
   }
 
-  /** The encoder's outputs [hops × OUTPUTS] for the hops that these frames complete, and those hops without scores. */
-  push(power: Float32Array): { outputs: Float32Array; hops: Hop[] } {
-    this.#power.push(power);
-    const outputs = native().encoderPush(this.#encoder, power);
-    this.#outputs.push(outputs);
-    const hops = rowsOf(outputs, OUTPUTS).map((row) => ({
-      activity: activityOf(row),
-      onset: logistic(row[LOGIT.onset]),
-      programme: programmeOf(row),
-      speech: row[LOGIT.speech],
-      familiarity: () => this.room.familiarity(row.subarray(0, FOREGROUND)),
-      settle: (taught: number) => this.room.hear(row.subarray(0, FOREGROUND), taught),
-      spectrum: native().multiply(MEAN, this.#frames(HOP_FRAMES * this.#hops, HOP_FRAMES * ++this.#hops), BANDS),
-    }));
-    return { outputs, hops };
+  setScorer(scorer: Scorer | undefined): void {
+    this.#native.setHeads(scorer?.heads ?? []);
+    this.#scorer = scorer?.heads.length ? scorer : undefined;
+  }
+
+  /** The place in a stream of samples up to which the next push may go: the end of a block. */
+  get blockEnd(): number {
+    return (this.#received + this.#framesLeft - 1) * HOP + FRAME;
+  }
+
+  /** The mel power and the hops that these samples complete. Both last until the next push. */
+  pushSamples(samples: Float32Array): { power: Float32Array; hops: Hop[] } {
+    const power = this.#native.pushSamples(samples);
+    return { power, hops: this.#hopsOf(power) };
+  }
+
+  /** The hops that any amount of mel power completes. Each must be settled before the next is asked for. */
+  *push(power: Float32Array): Generator<Hop> {
+    for (let at = 0; at < power.length; ) {
+      const block = power.subarray(at, at + this.#framesLeft * BANDS);
+      at += block.length;
+      this.#native.pushPower(block);
+      yield* this.#hopsOf(block);
+    }
   }
 
   /** The frame at which a span's sound begins. The encoder may notice it up to a hop late. */
@@ -77,8 +92,41 @@ export class HopStream {
   }
 
   dispose(): void {
-    native().dispose(this.#encoder);
-    this.room.dispose();
+    this.#native.dispose();
+  }
+
+  /** Frames so far, and those that the present block still lacks. */
+  get #received(): number {
+    return this.#power.received / BANDS;
+  }
+
+  get #framesLeft(): number {
+    return BLOCK_FRAMES - (this.#received % BLOCK_FRAMES);
+  }
+
+  #hopsOf(power: Float32Array): Hop[] {
+    this.#power.push(power);
+    const count = Math.floor(this.#received / HOP_FRAMES) - this.#outputs.received / OUTPUTS;
+    return this.#native.hops.slice(0, count).map((row, index) => this.#hopOf(row, index));
+  }
+
+  #hopOf({ outputs, spectrum, familiarity, scores }: HopRow, index: number): Hop {
+    const known = familiarity[0];
+    const kept = this.#spectra[(this.#outputs.received / OUTPUTS) % this.#spectra.length];
+    kept.set(spectrum);
+    this.#outputs.push(outputs);
+    return {
+      activity: activityOf(outputs),
+      onset: logistic(outputs[LOGIT.onset]),
+      programme: programmeOf(outputs),
+      speech: outputs[LOGIT.speech],
+      familiarity: () => known,
+      settle: (taught) => {
+        this.#native.taught[index] = taught;
+      },
+      spectrum: kept,
+      scores: this.#scorer?.scoresOf(outputs, scores),
+    };
   }
 
   #frames(first: number, end: number): Float32Array {

@@ -17,8 +17,8 @@ export class Ring {
   push(block: Float32Array): void {
     const at = this.received % this.#values.length;
     const fits = this.#values.length - at;
-    this.#values.set(block.subarray(0, fits), at);
-    this.#values.set(block.subarray(fits));
+    this.#values.set(block.length > fits ? block.subarray(0, fits) : block, at);
+    if (block.length > fits) this.#values.set(block.subarray(fits));
     this.received += block.length;
   }
 

@@ -33,7 +33,8 @@ export class TakeCutter {
 
   push(samples: Float32Array): Take[] {
     const takes: Take[] = [];
-    for (const { hops } of this.#stream.push(samples)) {
+    for (const block of this.#stream.blocksOf(samples)) {
+      const hops = this.#stream.push(block);
       for (const hop of hops) {
         const reports = this.#tracker.step({ ...hop, settle: () => {} });
         // The room model must not get used to the takes, or the later ones would pass for part of the TV.

@@ -4,8 +4,8 @@ import type { Epoch } from "../engine/addon.ts";
 import { logit } from "../engine/arrays.ts";
 import { release } from "../engine/load.ts";
 import type { Watching } from "../engine/training.ts";
-import type { Room } from "../listening/room.ts";
-import type { Candidate, Scores } from "../listening/scores.ts";
+import type { Scorer } from "../listening/hop-stream.ts";
+import type { Candidate } from "../listening/scores.ts";
 
 export interface Example {
   /** The same audio always has the same id. */
@@ -61,17 +61,10 @@ export interface Review {
   overruled: { id: string; sound: number }[];
 }
 
-/** Scores the hops of one stream. */
-export interface Scorer {
-  /** `outputs` are the streaming encoder's, [hops × OUTPUTS]. */
-  push(outputs: Float32Array): Scores[];
-  dispose(): void;
-}
-
 export interface Recogniser {
   recognise(excerpt: Excerpt): Verdict;
   /** A recogniser without one is only asked about whole sounds. */
-  scorer?(room: Room): Scorer;
+  scorer?(): Scorer;
   review?: Review;
   /** The learning curves, for recognisers that train in epochs with a validation set. */
   curves?: Epoch[];

@@ -6,7 +6,7 @@ import { release } from "../engine/load.ts";
 import { AudioStream, MARGIN } from "../listening/audio-stream.ts";
 import type { Span } from "../listening/scores.ts";
 import { type Report, type Track, Tracker } from "../listening/tracker.ts";
-import { candidateOf, type Scorer } from "../recognisers/recogniser.ts";
+import { candidateOf } from "../recognisers/recogniser.ts";
 import type { Store } from "../store/store.ts";
 import type { Answer, Knowledge, Learned } from "./knowledge.ts";
 import { Locator } from "./locator.ts";
@@ -73,7 +73,6 @@ export class Listener {
   #stream?: AudioStream;
   #tracker = new Tracker((span) => this.#examine(span));
   #learned: Learned = { labels: [] };
-  #scorer?: Scorer;
   #offset = 0;
   /** The milliseconds that the last block of audio took, from samples to events. */
   blockMs = 0;
@@ -97,12 +96,10 @@ export class Listener {
     const stream = this.#stream;
     stream.onPower = this.#onPower;
     let started = performance.now();
-    for (const { outputs, hops } of stream.push(samples)) {
+    for (const block of stream.blocksOf(samples)) {
       this.#catchUp(stream);
-      const scores = this.#scorer?.push(outputs);
       // All are decided before any is handed on, as the model may change while the reader is at work.
-      const heard = hops.flatMap((hop, index) => {
-        hop.scores = scores?.[index];
+      const heard = stream.push(block).flatMap((hop) => {
         return this.#tracker.step(hop).map((report) => this.#hear(stream, report, stream.readAt(this.#tracker.now)));
       });
       this.blockMs = performance.now() - started;
@@ -129,16 +126,14 @@ export class Listener {
 
   dispose(): void {
     this.#stream?.dispose();
-    this.#scorer?.dispose();
-    [this.#stream, this.#scorer, this.#learned] = [undefined, undefined, { labels: [] }];
+    [this.#stream, this.#learned] = [undefined, { labels: [] }];
   }
 
   #catchUp(stream: AudioStream): void {
     const [before, learned] = [this.#learned, this.#ear.knowledge.learned];
     this.#tracker.threshold = logit(1 - this.#ear.sensitivity);
     if (learned === before) return;
-    this.#scorer?.dispose();
-    this.#scorer = learned.recogniser?.scorer?.(stream.room);
+    stream.setScorer(learned.recogniser?.scorer?.());
     this.#learned = learned;
     this.#tracker.renumber((sound) => learned.labels.indexOf(before.labels[sound]));
   }

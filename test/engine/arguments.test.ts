@@ -100,7 +100,7 @@ function validCalls(descriptor) {
   };
   const network = () => addon.newNetwork(spec, 0);
   const training = (handle = network()) => addon.contrastiveStart(handle, contrastive) ?? handle;
-  const describer = () => addon.newDescriber(spec, addon.networkPack(network()));
+  const excerptEncoder = () => addon.newExcerptEncoder(spec, addon.networkPack(network()));
   const causal = {
     frames: 16,
     bands: 64,
@@ -128,6 +128,8 @@ function validCalls(descriptor) {
   const readout = dense(2, 4, 4);
   const stream = { network: causal, weights: packed(causal), tapped: [1], readout, readoutWeights: packed(readout) };
   const distillation = () => addon.newDistillation(...calls.newDistillation());
+  const embedding = { first: 0, size: 2, activity: 2, onset: 3 };
+  const bank = { handle: addon.newNetwork(dense(6, 2, 3), 0) };
   const calls = {
     simd: () => [],
     memory: () => [],
@@ -152,7 +154,7 @@ function validCalls(descriptor) {
     isolate: () => [heard.power],
     mask: () => [heard],
     levels: () => [heard.power, 1],
-    picture: () => [heard],
+    maskedLevels: () => [heard],
     degrade: () => [heard.power, randomConditions(new Random(0), floats(640), 10)],
     renderNotes: () => [floats(91), 20000, 0],
     mixScene: () => [
@@ -167,27 +169,21 @@ function validCalls(descriptor) {
     ],
     newStreamEncoder: () => [stream],
     encoderFork: () => [addon.newStreamEncoder(stream)],
-    encoderPush: () => [addon.newStreamEncoder(stream), heard.power],
     encodeClip: () => [addon.newStreamEncoder(stream), heard.power],
     encodeClips: () => [addon.newStreamEncoder(stream), [heard.power]],
-    newScorer: () => [
-      {
-        first: 0,
-        size: 2,
-        activity: 2,
-        onset: 3,
-        behind: false,
-        kept: 0.9,
-        neighbours: 1,
-        whitening: floats(4),
-        prototypes: floats(6),
-        bank: addon.newNetwork(dense(1, 2, 3), 0),
-      },
+    newListener: () => [addon.newStreamEncoder(stream), embedding],
+    listenerScore: () => [
+      addon.newListener(...calls.newListener()),
+      [{ embedding, behind: false, kept: 0.9, neighbours: 1, whitening: floats(4), prototypes: floats(6), bank }],
     ],
-    scorerPush: () => [addon.newScorer(...calls.newScorer()), floats(8), 4],
-    newRoom: () => [4],
-    roomHear: () => [addon.newRoom(4), floats(4), 2],
-    roomFamiliarity: () => [addon.newRoom(4), floats(4)],
+    listenerPush: () => [
+      addon.newListener(...calls.newListener()),
+      floats(3000),
+      new Int32Array(6),
+      floats(6 * (4 + 64 + 1)),
+      floats(48 * 64),
+    ],
+    poolForeground: () => [embedding, floats(8), 4],
     newDistillation: () => [causal, 0, { heads: [2, 2], weightDecay: 0, threads: 1 }],
     distillationStep: () => [distillation(), [floats(16 * 64), floats(8), floats(4)], 0.01, true],
     distillationSave: () => [distillation()],
@@ -227,10 +223,10 @@ function validCalls(descriptor) {
     contrastiveStep: () => [training(), Array(4).fill(picture), Int32Array.of(0, 1), 0.01],
     contrastiveSave: () => [training()],
     contrastiveResume: () => [training(), addon.contrastiveSave(training()), 1],
-    newDescriber: () => [spec, addon.networkPack(network())],
-    describerFork: () => [describer()],
-    describe: () => [describer(), heard],
-    describeAll: () => [describer(), [heard]],
+    newExcerptEncoder: () => [spec, addon.networkPack(network())],
+    excerptEncoderFork: () => [excerptEncoder()],
+    describe: () => [excerptEncoder(), heard],
+    describeAll: () => [excerptEncoder(), [heard]],
     meanOfLargest: () => [floats(6), 2],
     spinFma: () => [1],
     multiply: () => [floats(6), floats(6), 2],

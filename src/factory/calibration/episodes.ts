@@ -9,11 +9,11 @@ import { BANDS } from "../../engine/spectrum.ts";
 import { DRY, FLAT, randomAcoustics, randomMicrophone } from "../../learning/conditions.ts";
 import { Encoders } from "../../learning/encoders.ts";
 import { HOP_FRAMES } from "../../learning/hops.ts";
-import { HopStream, MOST_FRAMES } from "../../listening/hop-stream.ts";
+import { HopStream } from "../../listening/hop-stream.ts";
 import { Tracker } from "../../listening/tracker.ts";
 import type { Case, Terms } from "../../recognisers/fused/confidence.ts";
 import { learnFusedWith } from "../../recognisers/fused/fused.ts";
-import { type Cache, candidateOf, type Example, type Recogniser, type Scorer } from "../../recognisers/recogniser.ts";
+import { type Cache, candidateOf, type Example, type Recogniser } from "../../recognisers/recogniser.ts";
 import { toPower } from "../corpus/levels.ts";
 import { type Layout, Layouts } from "../distillation/layout.ts";
 import type { Labelled } from "../distillation/targets.ts";
@@ -145,7 +145,7 @@ export class Episodes {
   #listen(recogniser: Recogniser, scenes: Layout[], indices: Map<Labelled, number>): void {
     const encoders = Encoders.open(this.#encoder);
     const stream = new HopStream(encoders.stream);
-    const scorer = recogniser.scorer?.(stream.room) as Scorer;
+    stream.setScorer(recogniser.scorer?.());
     let truthOf: (first: number, last: number) => Truth;
     let start = 0;
     const tracker = new Tracker((span) => {
@@ -157,21 +157,16 @@ export class Episodes {
       const scene = native().mixScene(layout);
       start = tracker.now + 1;
       truthOf = (first, last) => truthIn(layout, scene, indices, first - start, last - start);
-      for (const block of rowsOf(scene.power, MOST_FRAMES * BANDS)) {
-        const { outputs, hops } = stream.push(block);
-        const scores = scorer.push(outputs);
-        for (const [index, hop] of hops.entries()) {
-          const now = tracker.now + 1;
-          const truth = truthOf(now, now);
-          if (hop.onset > 0.5 || now === start) this.#occasion++;
-          // What is left of the scene before has no truth.
-          this.#truth = now - start < SETTLING ? undefined : truth;
-          tracker.step({ ...hop, scores: scores[index], settle: () => hop.settle(Math.min(1, truth.ahead.length)) });
-        }
+      for (const hop of stream.push(scene.power)) {
+        const now = tracker.now + 1;
+        const truth = truthOf(now, now);
+        if (hop.onset > 0.5 || now === start) this.#occasion++;
+        // What is left of the scene before has no truth.
+        this.#truth = now - start < SETTLING ? undefined : truth;
+        tracker.step({ ...hop, settle: () => hop.settle(Math.min(1, truth.ahead.length)) });
       }
     }
     stream.dispose();
-    scorer.dispose();
     encoders.close();
   }
 }

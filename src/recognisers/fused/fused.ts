@@ -6,7 +6,7 @@ import { logistic } from "../../engine/arrays.ts";
 import { release } from "../../engine/load.ts";
 import { Encoders } from "../../learning/encoders.ts";
 import { foregroundOf, type Pooled } from "../../learning/stream-encoder.ts";
-import type { Room } from "../../listening/room.ts";
+import type { Scorer } from "../../listening/hop-stream.ts";
 import { checked, numberWithin } from "../../schema.ts";
 import {
   keyOf,
@@ -14,7 +14,6 @@ import {
   type Lesson,
   type Recogniser,
   type Review,
-  type Scorer,
   type Teaching,
   type Verdict,
 } from "../recogniser.ts";
@@ -55,8 +54,8 @@ class Fused implements Recogniser {
     return other && other.confidence > Math.max(verdict.confidence, 0.5) ? other : verdict;
   }
 
-  scorer(room: Room): Scorer {
-    return new FusedScorer(this.#judging, this.#ignored, room);
+  scorer(): Scorer {
+    return new FusedScorer(this.#judging, this.#ignored);
   }
 
   dispose(): void {

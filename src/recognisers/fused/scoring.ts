@@ -1,12 +1,16 @@
 // The first stage while listening: a score for each taught sound at every hop.
-import type { Handle, HeadSpec } from "../../engine/addon.ts";
-import { concat, rowsOf } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import type { HeadSpec } from "../../engine/addon.ts";
+import { concat } from "../../engine/arrays.ts";
+import {
+  SCORE_ACTIVITY as ACTIVITY,
+  SCORE_COSINES as COSINES,
+  SCORE_BANK_COSINE as CROWDING,
+  SCORE_FAMILIARITY as FAMILIARITY,
+} from "../../engine/constants.ts";
 import { type Bank, NEIGHBOURS } from "../../learning/bank.ts";
-import { BACKGROUND, FOREGROUND, LOGIT, OUTPUTS } from "../../learning/hops.ts";
-import type { Room } from "../../listening/room.ts";
+import { EMBEDDINGS } from "../../learning/hops.ts";
+import type { Scorer } from "../../listening/hop-stream.ts";
 import type { Candidate, Scores } from "../../listening/scores.ts";
-import type { Scorer } from "../recogniser.ts";
 import { type Case, firstTerms, type Standing } from "./confidence.ts";
 import { type Ignored, isIgnored } from "./ignoring.ts";
 import { CLOSE, hasTwin, type Judging } from "./judge.ts";
@@ -14,51 +18,36 @@ import { countOf, kinshipIn, type Space } from "./space.ts";
 
 /** The share of each pool that lasts from one hop to the next. */
 const KEPT = { foreground: 0.78, background: 0.92 };
-/** A row of scores: see native/encoder/scorer.h. */
-const [ACTIVITY, CROWDING, COSINES] = [0, 1, 2];
 
 /** One embedding's scorer. Its prototypes are the taught sounds', then the ignored ones'. */
 class Head {
-  readonly #handle?: Handle<"scorer">;
-  readonly #width: number;
-  /** Where the cosines end in a row. */
-  readonly #end: number;
-  readonly taught: number;
+  /** Absent if there is nothing to compare with. */
+  readonly spec?: HeadSpec;
+  readonly #taught: number;
 
-  constructor(spec: Pick<HeadSpec, "first" | "size" | "kept" | "behind">, taught: Space, ignored: Space, bank: Bank) {
-    const counts = [countOf(taught), countOf(ignored)];
-    [this.taught, this.#width] = [counts[0], COSINES + counts[0] + counts[1] + spec.size];
-    this.#end = this.#width - spec.size;
-    if (this.#end === COSINES) return;
-    const rows = Array.from({ length: spec.size }, (_, i) =>
+  constructor(which: keyof typeof EMBEDDINGS, taught: Space, ignored: Space, bank: Bank) {
+    const [embedding, counts] = [EMBEDDINGS[which], [countOf(taught), countOf(ignored)]];
+    this.#taught = counts[0];
+    if (counts[0] + counts[1] === 0) return;
+    const rows = Array.from({ length: embedding.size }, (_, i) =>
       [taught, ignored].map(({ prototypes }, part) => prototypes.subarray(i * counts[part], (i + 1) * counts[part])),
     );
-    const { whitening } = taught;
-    this.#handle = native().newScorer({
-      ...spec,
-      activity: LOGIT.activity,
-      onset: LOGIT.onset,
-      whitening,
+    this.spec = {
+      embedding,
+      kept: KEPT[which],
+      behind: which === "background",
+      whitening: taught.whitening,
       prototypes: concat(rows.flat()),
-      bank: bank.handle,
+      bank,
       neighbours: NEIGHBOURS,
-    });
-  }
-
-  /** A row for each hop, or none if there is nothing to compare with. */
-  push(outputs: Float32Array): Float32Array[] {
-    return this.#handle ? rowsOf(native().scorerPush(this.#handle, outputs, OUTPUTS), this.#width) : [];
+    };
   }
 
   /** The highest cosine to what is ignored. */
   ignoredIn(row: Float32Array): number {
     let highest = -1;
-    for (let i = COSINES + this.taught; i < this.#end; i++) highest = Math.max(highest, row[i]);
+    for (let i = COSINES + this.#taught; i < row.length; i++) highest = Math.max(highest, row[i]);
     return highest;
-  }
-
-  dispose(): void {
-    if (this.#handle) native().dispose(this.#handle);
   }
 }
 
@@ -68,49 +57,34 @@ function partial(own: number, other: number, between: number): number {
 }
 
 export class FusedScorer implements Scorer {
+  readonly heads: HeadSpec[];
   readonly #judging: Judging;
   readonly #foreground: Head;
   readonly #background: Head;
   /** The sounds that can run on. */
   readonly #lasting: number[];
-  readonly #room: Room;
   readonly #kinships = new Map<number, Float32Array>();
   readonly #twins = new Map<number, boolean>();
 
-  constructor(judging: Judging, ignored: Ignored, room: Room) {
+  constructor(judging: Judging, ignored: Ignored) {
     const { model, encoders } = judging;
     const { foregroundBank, backgroundBank } = encoders.stream;
     this.#judging = judging;
-    this.#room = room;
-    this.#foreground = new Head(
-      { first: 0, size: FOREGROUND, kept: KEPT.foreground, behind: false },
-      model.first,
-      ignored.first,
-      foregroundBank,
-    );
-    this.#background = new Head(
-      { first: FOREGROUND, size: BACKGROUND, kept: KEPT.background, behind: true },
-      model.running,
-      ignored.running,
-      backgroundBank,
-    );
+    this.#foreground = new Head("foreground", model.first, ignored.first, foregroundBank);
+    this.#background = new Head("background", model.running, ignored.running, backgroundBank);
     this.#lasting = [...model.sounds.keys()].filter((sound) => model.sounds[sound].running);
+    this.heads = [this.#foreground, ...(this.#lasting.length > 0 ? [this.#background] : [])].flatMap(
+      ({ spec }) => spec ?? [],
+    );
   }
 
-  push(outputs: Float32Array): Scores[] {
-    const behind = this.#lasting.length > 0 ? this.#background.push(outputs) : [];
-    const rows = this.#foreground.push(outputs);
-    return rows.map((row, hop) => ({
+  scoresOf(_outputs: Float32Array, [row, behind]: Float32Array[]): Scores {
+    return {
       ahead: (sound) => this.#odds("stream", row, row[COSINES + sound], this.#judging.model.sounds[sound].first, sound),
-      behind: (sound) => this.#behind(behind[hop], sound),
+      behind: (sound) => this.#behind(behind, sound),
       leader: (open) => this.#leader(row, open),
-      running: () => behind[hop] && this.#running(behind[hop]),
-    }));
-  }
-
-  dispose(): void {
-    this.#foreground.dispose();
-    this.#background.dispose();
+      running: () => behind && this.#running(behind),
+    };
   }
 
   #odds(which: Case, row: Float32Array, cosine: number, standing: Standing, sound: number, familiarity = 0): number {
@@ -142,14 +116,7 @@ export class FusedScorer implements Scorer {
     }
     const ignored = this.#foreground.ignoredIn(row);
     if (sound < 0) return open.length === 0 && isIgnored(ignored) ? { sound, odds: 0, ignored: true } : undefined;
-    const odds = this.#odds(
-      "stream",
-      row,
-      best,
-      model.sounds[sound].first,
-      sound,
-      this.#room.familiarity(row.subarray(-FOREGROUND)),
-    );
+    const odds = this.#odds("stream", row, best, model.sounds[sound].first, sound, row[FAMILIARITY]);
     if (!this.#twins.has(sound)) this.#twins.set(sound, hasTwin(model, sound));
     return {
       sound,

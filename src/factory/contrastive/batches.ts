@@ -1,6 +1,6 @@
 // What the encoder learns from: pairs of takes of procedural sources, heard through random conditions.
 import type { Heard } from "../../engine/addon.ts";
-import { native } from "../../engine/load.ts";
+import { degrade, maskedLevels } from "../../engine/features.ts";
 import { Random } from "../../engine/random.ts";
 import { BANDS, spectrogram } from "../../engine/spectrum.ts";
 import { noisePower, randomConditions } from "../../learning/conditions.ts";
@@ -42,7 +42,7 @@ export class Batches {
       // Each use has its own stride through the gap, so that a source meets new company every time.
       const place = pair % fresh;
       const source = (this.#seed << 24) + (step + (REUSE - 1 - use) * (REUSE_GAP + place)) * fresh + place;
-      for (const power of this.#takesOf(source)) pictures.push(native().picture(this.#hear(power, random)));
+      for (const power of this.#takesOf(source)) pictures.push(maskedLevels(this.#hear(power, random)));
       // No later pair has this place, so this is the source's last use.
       if (pair + fresh >= this.#pairs) this.#takes.delete(source);
       return FAMILIES.indexOf(familyOf(source));
@@ -64,7 +64,7 @@ export class Batches {
       random.pick(this.#noises),
       clean ? random.between(22, 60) : random.between(-5, 22),
     );
-    const heard = native().degrade(power, conditions);
+    const heard = degrade(power, conditions);
     // A clip cut close to its sound shows no background, so its faint noise stays in.
     if (clean && random.chance(0.7)) heard.background.fill(0);
     const frames = Math.min(this.#frames, heard.power.length / BANDS);

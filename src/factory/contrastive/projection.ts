@@ -1,6 +1,8 @@
 // Learns from procedural sounds which directions of a description tell sources apart, and which only tell takes apart.
 import { difference, meanRow, normalise } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { ExcerptNetwork } from "../../engine/encoders.ts";
+import { degrade } from "../../engine/features.ts";
+import { multiply } from "../../engine/matrix.ts";
 import { Random } from "../../engine/random.ts";
 import { spectrogram } from "../../engine/spectrum.ts";
 import type { Watching } from "../../engine/training.ts";
@@ -27,23 +29,23 @@ async function describePairs(
   { signal, onProgress }: Watching,
 ): Promise<Float32Array[]> {
   const noises = Array.from({ length: NOISES }, (_, index) => noisePower(index, 3));
-  const describer = native().newDescriber(excerptNetwork(width), network);
+  const describer = new ExcerptNetwork(excerptNetwork(width), network);
   const rows: Float32Array[] = [];
   try {
     for (let source = 0; source < sources; source++) {
       signal?.throwIfAborted();
       const random = new Random(source, 8);
       const takes = [50, random.between(0, 25)].map((snr, take) =>
-        native().degrade(
+        degrade(
           spectrogram(renderTake(FIRST_SOURCE + source, take, SPREAD)),
           randomConditions(random, random.pick(noises), snr),
         ),
       );
-      rows.push(...(await native().describeAll(describer, takes)).map(({ values }) => values));
+      rows.push(...(await describer.describeAll(takes)).map(({ values }) => values));
       onProgress?.({ stage: "projection", done: source + 1, total: sources });
     }
   } finally {
-    native().dispose(describer);
+    describer.dispose();
   }
   return rows;
 }
@@ -70,7 +72,7 @@ export async function fitProjection(
 
   // Every third description, so that quiet and noisy takes alternate and no source comes twice.
   const sample = Array.from({ length: COHORT_SIZE }, (_, i) => standard[(3 * i) % standard.length]);
-  const cohort = sample.map((row) => normalise(native().multiply(row, weights, EMBEDDING_SIZE)));
+  const cohort = sample.map((row) => normalise(multiply(row, weights, EMBEDDING_SIZE)));
   return {
     network: excerptNetwork(width),
     weights: network,

@@ -1,8 +1,7 @@
 // One part of what the streaming encoder learns from: sounds and backgrounds, and what the teachers say of each alone.
 
-import type { Handle } from "../../engine/addon.ts";
 import { concat, peakOf } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import type { NativeObject } from "../../engine/native-object.ts";
 import { Random } from "../../engine/random.ts";
 import { BANDS, FRAME, RATE, spectrogram } from "../../engine/spectrum.ts";
 import { ExcerptEncoder, type ExcerptParts } from "../../learning/excerpt-encoder.ts";
@@ -102,8 +101,8 @@ export async function makeShard(plan: ShardPlan, excerpt: ExcerptParts, teacher:
     const measured = plan.recordings.rooms.length > 0 && random.chance(0.4);
     rooms.push(new Room(measured ? await readRecording(random.pick(plan.recordings.rooms)) : madeUpResponse(random)));
   }
-  const handles: Handle[] = [];
-  const encoder = new ExcerptEncoder(excerpt, handles);
+  const owned: NativeObject[] = [];
+  const encoder = new ExcerptEncoder(excerpt, owned);
   const itemOf = async (kind: Kind, alone: Float32Array, views: Float32Array[]): Promise<Item> => ({
     kind,
     views: views.map((samples) => toBytes(spectrogram(samples))),
@@ -160,6 +159,6 @@ export async function makeShard(plan: ShardPlan, excerpt: ExcerptParts, teacher:
     const view = heard.subarray(0.4 * RATE, (0.4 + BACKGROUND_SECONDS) * RATE);
     backgrounds.push(await itemOf(from.length > 0 ? kind : "machine", dry.subarray(RATE, 4 * RATE), [view]));
   }
-  for (const handle of handles) native().dispose(handle);
+  for (const each of owned) each.dispose();
   return { takes, backgrounds };
 }

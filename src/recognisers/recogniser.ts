@@ -65,6 +65,9 @@ export interface Recogniser {
   recognise(excerpt: Excerpt): Verdict;
   /** A recogniser without one is only asked about whole sounds. */
   scorer?(): Scorer;
+  scorer?(room: Room): Scorer;
+  /** The cosine between one sound's prototype and each sound's. */
+  similarities?(sound: number): Float32Array;
   review?: Review;
   /** The learning curves, for recognisers that train in epochs with a validation set. */
   curves?: Epoch[];
@@ -74,7 +77,7 @@ export interface Recogniser {
 export type Learn = (lesson: Lesson, teaching: Teaching) => Promise<Recogniser>;
 
 /** Raise it whenever the same clips would give any recogniser another model, so that no stale cache is used. */
-export const MODEL_VERSION = 2;
+export const MODEL_VERSION = 3;
 
 /** A cache key that changes with the clips and with whatever else is given. */
 export function keyOf({ sounds, ignored }: Lesson, ...more: unknown[]): string {

@@ -158,7 +158,7 @@ test("adding or forgetting a sound studies no other sound again", async () => {
   const before = stamps();
   await ear.teach("keys", takes("keys"));
   await ear.forget("keys");
-  assert.equal([studied.length, stamps()], [10, before]);
+  assert.equal([studied.length, stamps()], [8, before]);
 });
 
 test("with 20 sounds, native memory stays under 24 MB teaching and 8 MB listening", async () => {

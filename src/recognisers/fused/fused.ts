@@ -23,10 +23,11 @@ import { type Ignored, isIgnored, learnIgnored } from "./ignoring.ts";
 import { type Judging, judge } from "./judge.ts";
 import { buildModel } from "./model.ts";
 import { FusedScorer } from "./scoring.ts";
-import { cosinesIn } from "./space.ts";
+import { cosinesIn, kinshipIn } from "./space.ts";
 
 /** For measuring what each part adds, and for trying an encoder of one's own. */
 const Settings = v.strictObject({
+  /** 0 leaves out the pattern check, and the room model. */
   mtrnn: v.optional(numberWithin(0, 100), 1),
   rbm: v.optional(numberWithin(0, 100), 1),
   shrinkage: v.optional(numberWithin(0.05, 1), 0.85),
@@ -58,6 +59,10 @@ class Fused implements Recogniser {
     return new FusedScorer(this.#judging, this.#ignored);
   }
 
+  similarities(sound: number): Float32Array {
+    return kinshipIn(this.#judging.model.first, sound);
+  }
+
   dispose(): void {
     this.#judging.encoders.close();
   }
@@ -73,11 +78,12 @@ class Fused implements Recogniser {
       (most, early, part) => Math.max(most, (1 - share) * early + share * late[part]),
       -1,
     );
-    const { sound = -1, odds = Number.NEGATIVE_INFINITY, contested } = taught ?? {};
+    const { sound = -1, odds = Number.NEGATIVE_INFINITY, contested, scores } = taught ?? {};
     return {
       sound,
       confidence: logistic(odds),
       contested,
+      scores,
       embedding,
       ...(isIgnored(closest, taught) && { ignored: true }),
     };
@@ -86,21 +92,23 @@ class Fused implements Recogniser {
 
 /** With `given`, the training command sees and answers every question about odds. */
 export async function learnFusedWith(lesson: Lesson, teaching: Teaching, given?: Odds): Promise<Recogniser> {
-  const { encoder, shrinkage, ...checks } = checked(Settings, teaching.settings ?? {}, "the fused model's settings");
+  const { encoder, shrinkage, rbm } = checked(Settings, teaching.settings ?? {}, "the fused model's settings");
   const encoders = Encoders.open(encoder);
   try {
-    const odds: Odds = given ?? ((which, terms) => weighted(terms, encoders.calibration.odds[which]));
+    const odds: Odds =
+      given ??
+      ((which, terms) => weighted(rbm > 0 ? terms : { ...terms, novelty: 0 }, encoders.calibration.odds[which]));
     const studying = { ...teaching, encoders };
     const { model, ignored } = await teaching.cache.remember(
       "fused",
-      keyOf(lesson, encoders.id, shrinkage, checks),
+      keyOf(lesson, encoders.id, shrinkage),
       async () => {
         const model = await buildModel(lesson, shrinkage, odds, studying);
-        return { model, ignored: await learnIgnored(lesson.ignored, { model, encoders, odds, checks }, studying) };
+        return { model, ignored: await learnIgnored(lesson.ignored, { model, encoders, odds }, studying) };
       },
     );
     encoders.rest();
-    return new Fused({ model, encoders, odds, checks }, ignored);
+    return new Fused({ model, encoders, odds }, ignored);
   } catch (error) {
     encoders.close();
     throw error;

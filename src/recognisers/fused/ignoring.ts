@@ -27,10 +27,10 @@ export interface Ignored {
   overruled: Review["overruled"];
 }
 
-type Match = Pick<Judgement, "odds" | "similarity" | "misordered">;
+type Match = Pick<Judgement, "odds" | "similarity">;
 
-function isSure({ odds, misordered }: Match): boolean {
-  return odds >= SURE && !misordered;
+function isSure({ odds }: Match): boolean {
+  return odds >= SURE;
 }
 
 /** Whether the closest ignored part, with its `similarity`, takes a sound from the closest taught one. */

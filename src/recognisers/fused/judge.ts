@@ -1,21 +1,16 @@
-// Names a whole sound. Both stages pick three candidates together, and each one's MTRNN and RBM check it.
+// Names a whole sound. Both stages choose it together.
 import { argMax } from "../../engine/arrays.ts";
 import { native } from "../../engine/load.ts";
 import type { Encoders } from "../../learning/encoders.ts";
 import { EMBEDDING_SIZE, type Encoded } from "../../learning/excerpt-encoder.ts";
 import type { Pooled } from "../../learning/stream-encoder.ts";
-import { firstTerms, type Odds, type Standing, secondTerms } from "./confidence.ts";
-import { surprise } from "./dynamics.ts";
+import { firstTerms, type Odds, secondTerms } from "./confidence.ts";
 import type { Model } from "./model.ts";
-import { strangeness } from "./novelty.ts";
 import { cosinesIn, kinshipIn } from "./space.ts";
 
 /** A lead in cosine that more of a sound may undo, and the cosine from which two prototypes are twins. */
 export const CLOSE = 0.09;
 const TWIN = 0.85;
-const CANDIDATES = 3;
-/** Nepers of prediction error above the usual. */
-const MISORDERED = 1.5;
 
 /** What the two stages make of a sound. Over talk or music there is no second. */
 export interface Embedded {
@@ -29,21 +24,14 @@ export interface Judgement {
   /** The stages' cosines to the sound, weighted. */
   similarity: number;
   contested: boolean;
-  /** Whether the sound is the same every time, and its MTRNN finds that this one unfolds otherwise. */
-  misordered?: boolean;
+  /** The same cosine to every sound. */
+  scores: Float32Array;
 }
 
 export interface Judging {
   model: Model;
   encoders: Encoders;
   odds: Odds;
-  /** How much the checks count; 1 by default. */
-  checks: { mtrnn: number; rbm: number };
-}
-
-/** From 0 for a sound as free as a cough to 1 for one that is the same every time, such as a chime. */
-function regularity({ likeness }: Standing): number {
-  return Math.min(1, Math.max(0, (likeness - 0.7) / 0.2));
 }
 
 /** The indices of the largest values, from the largest down. */
@@ -63,7 +51,7 @@ export function hasTwin(model: Model, sound: number): boolean {
 
 /** There must be at least one sound. */
 export function judge({ first, second }: Embedded, from: "clip" | "stream", judging: Judging): Judgement {
-  const { model, encoders, odds, checks } = judging;
+  const { model, encoders, odds } = judging;
   const { sounds } = model;
   const early = cosinesIn(model.first, first.direction);
   const crowding = encoders.stream.foregroundBank.crowding(first.direction);
@@ -78,6 +66,7 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
       sound,
       odds: odds(from, termsOf(sound), sound),
       similarity: early[sound],
+      scores: early,
       contested: isContested(sound, early),
     };
   }
@@ -85,21 +74,8 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
   const { share } = encoders.calibration;
   const late = cosinesIn(model.second, second.embedding);
   const similarities = early.map((cosine, sound) => (1 - share) * cosine + share * late[sound]);
-  const candidates = leading(similarities, CANDIDATES).map((sound) => ({
-    sound,
-    surprise: checks.mtrnn * surprise(sounds[sound].dynamics, second.contour),
-    strangeness: checks.rbm * strangeness(sounds[sound].novelty, second.contour),
-  }));
-  // The checks are only trusted far when the leader is regular: four examples of a free sound say too little about
-  // how it unfolds.
-  const trust = regularity(sounds[candidates[0].sound].second);
-  const fits = candidates.map(
-    ({ sound, surprise, strangeness }) =>
-      similarities[sound] - (0.004 + 0.12 * trust) * surprise - (0.004 + 0.01 * trust) * strangeness,
-  );
-  const { sound, surprise: error } = candidates[argMax(fits)];
-  const { exemplars, dynamics } = sounds[sound];
-  const misordered = regularity(sounds[sound].second) * (error - checks.mtrnn * dynamics.usual) > MISORDERED;
+  const sound = argMax(similarities);
+  const { exemplars } = sounds[sound];
   const evidence = {
     cosine: late[sound],
     closest: Math.max(...native().multiply(second.embedding, exemplars, exemplars.length / EMBEDDING_SIZE)),
@@ -110,7 +86,7 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
     sound,
     odds: odds(`${from}Examined`, { ...termsOf(sound), ...secondTerms(evidence, sounds[sound].second) }, sound),
     similarity: similarities[sound],
-    misordered,
+    scores: similarities,
     contested: isContested(sound, similarities),
   };
 }

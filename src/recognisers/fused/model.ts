@@ -10,7 +10,7 @@ import type { Example, Lesson, Review } from "../recogniser.ts";
 import type { Odds, Standing } from "./confidence.ts";
 import { Reviewer } from "./review.ts";
 import { type Space, spaceOf } from "./space.ts";
-import { type StudiedExample, type StudiedSound, type Studying, studyExample, studySound } from "./study.ts";
+import { type StudiedExample, type Studying, studyExample } from "./study.ts";
 
 /** In each embedding, an example as it was recorded counts as this many of its copies. */
 const ORIGINAL_WEIGHT = { first: 3, second: 6, running: 1 };
@@ -25,7 +25,7 @@ export interface Profile extends Standing {
   mean: Float32Array;
 }
 
-export interface TaughtSound extends StudiedSound {
+export interface TaughtSound {
   first: Profile;
   second: Profile;
   /** Only for a sound that can run on in the background. */
@@ -60,7 +60,7 @@ function* batchesOf(sounds: Example[][]): Generator<Example[][]> {
 async function* studyAll(
   sounds: Example[][],
   studying: Studying,
-): AsyncGenerator<{ examples: Example[]; studied: StudiedExample[]; networks: StudiedSound }> {
+): AsyncGenerator<{ examples: Example[]; studied: StudiedExample[] }> {
   const { threads, signal, onProgress } = studying;
   const total = sounds.reduce((sum, { length }) => sum + Math.min(BATCH, length), 0);
   let done = 0;
@@ -71,11 +71,7 @@ async function* studyAll(
       onProgress?.({ stage: "examples", done: ++done, total });
       return studied;
     });
-    const grouped = batch.map((examples) => ({ examples, studied: flat.splice(0, examples.length) }));
-    yield* await mapConcurrently(grouped, threads, async (sound) => ({
-      ...sound,
-      networks: await studySound(sound.examples, sound.studied, studying),
-    }));
+    yield* batch.map((examples) => ({ examples, studied: flat.splice(0, examples.length) }));
   }
 }
 
@@ -116,13 +112,12 @@ export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, 
   const running = new Profiler(BACKGROUND, stream.backgroundBank, calibration.likeness[0], ORIGINAL_WEIGHT.running);
   const reviewer = new Reviewer(studying.encoders, odds);
   const sounds: TaughtSound[] = [];
-  for await (const { examples, studied, networks } of studyAll(lesson.sounds, studying)) {
+  for await (const { examples, studied } of studyAll(lesson.sounds, studying)) {
     const inFirst = first.add(studied.map(({ foreground }) => foreground));
     const inSecond = second.add(studied.map(({ embeddings }) => embeddings));
     const lasting = studied.map(({ background }) => background).filter(({ length }) => length > 0);
     const exemplars = inSecond.centres.slice(0, MOST_EXEMPLARS).map((centre) => normalise(centre.slice()));
     sounds.push({
-      ...structuredClone(networks),
       first: inFirst.profile,
       second: inSecond.profile,
       running: 2 * lasting.length >= studied.length ? running.add(lasting).profile : undefined,

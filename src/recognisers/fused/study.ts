@@ -1,4 +1,4 @@
-// The slow part of teaching, done once for each example and each sound, and then cached.
+// The slow part of teaching, done once for each example, and then cached.
 import { type ClipExcerpt, excerptOf } from "../../audio/clip.ts";
 import type { Heard } from "../../engine/addon.ts";
 import { addScaled, dot, mean, normalise, quantile, rowsOf } from "../../engine/arrays.ts";
@@ -17,9 +17,7 @@ import { HOP_FRAMES, OUTPUTS } from "../../learning/hops.ts";
 import { backgroundOf, foregroundOf } from "../../learning/stream-encoder.ts";
 import { totalOf } from "../../listening/background.ts";
 import { type Example, MODEL_VERSION, type Teaching } from "../recogniser.ts";
-import { type Dynamics, learnDynamics, MOST_CONTOURS } from "./dynamics.ts";
 import { outputsOf } from "./first-stage.ts";
-import { learnNovelty } from "./novelty.ts";
 
 /** The second stage judges a long sound by its first 1.8 s, so its copies are stretches of that length. */
 const LIVE_FRAMES = 190;
@@ -34,18 +32,12 @@ export interface StudiedExample {
   /** Of the streaming encoder, and of the excerpt encoder. */
   foreground: Float32Array[];
   embeddings: Float32Array[];
-  contours: Float32Array[];
   /** Empty unless it is steady enough to run on as a background. */
   background: Float32Array[];
   /** The original's mean activity. */
   activity: number;
   /** Whether it was recorded over talk or music. */
   busy: boolean;
-}
-
-export interface StudiedSound {
-  dynamics: Dynamics;
-  novelty: Float32Array;
 }
 
 export interface Studying extends Teaching {
@@ -106,7 +98,6 @@ async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Pr
     activity: foregroundOf(outputs).activity,
     foreground: passing.map((each) => foregroundOf(each).direction),
     embeddings: encoded.map(({ embedding }) => embedding),
-    contours: encoded.map(({ contour }) => contour),
     background: await withoutLeadIn(await studyRunning(clean, seed, encoders), excerpt, encoders),
     busy,
   };
@@ -117,31 +108,5 @@ async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Pr
 export function studyExample(example: Example, { encoders, cache }: Studying): Promise<StudiedExample> {
   return cache.remember(`fused-example-${example.id}`, `${MODEL_VERSION} ${encoders.id}`, async () =>
     study(excerptOf(await example.read()), seedOf(example), encoders),
-  );
-}
-
-/** The originals first, then copies in ever louder noise, a different one from each example. */
-function chooseContours(studied: StudiedExample[]): Float32Array[] {
-  const rounds = [0, 3, 5].flatMap((copy) =>
-    studied.map(({ contours }, index) => contours[copy === 0 ? 0 : copy - (index % 2)]),
-  );
-  return rounds.slice(0, MOST_CONTOURS);
-}
-
-export function studySound(
-  examples: Example[],
-  studied: StudiedExample[],
-  { cache, signal }: Studying,
-): Promise<StudiedSound> {
-  return cache.remember(
-    `fused-sound-${examples[0].id}`,
-    `${MODEL_VERSION} ${examples.map(({ id }) => id)}`,
-    async () => ({
-      dynamics: await learnDynamics(chooseContours(studied), signal),
-      novelty: await learnNovelty(
-        studied.flatMap(({ contours }) => contours.slice(0, 7)),
-        signal,
-      ),
-    }),
   );
 }

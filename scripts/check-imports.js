@@ -14,6 +14,7 @@ const TREES = [
       ["audio", "synth"],
       ["learning"],
       ["listening"],
+      ["patterns"],
       ["recognisers", "store"],
       ["runtime", "factory"],
       ["pinna.ts"],

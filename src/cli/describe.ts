@@ -50,9 +50,10 @@ export function printEvent(options: { json?: boolean }, event: ListenEvent): voi
 }
 
 export function printReport(options: { json?: boolean }, report: TeachReport): void {
-  const lines = report.taught.map(({ label, added, examples }) => {
+  const lines = report.taught.flatMap(({ label, added, examples, understood }) => {
     const hint = label !== null && examples < 4 ? "; four work best" : "";
-    return `${label === null ? "Ignoring" : `Taught "${label}":`} ${counted(added, "new example")}, ${examples} in all${hint}`;
+    const line = `${label === null ? "Ignoring" : `Taught "${label}":`} ${counted(added, "new example")}, ${examples} in all${hint}`;
+    return understood ? [line, `  Understood as ${understood}`] : line;
   });
   if (report.separation) {
     const { right, of } = report.separation;

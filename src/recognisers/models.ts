@@ -3,7 +3,7 @@ import type { Learn } from "./recogniser.ts";
 
 /** Each is loaded only when it is used. */
 const MODELS = {
-  fused: async () => (await import("./fused/fused.ts")).learnFused,
+  fused: async () => (await import("./patterned/patterned.ts")).learnPatterned,
   mtrnn: async () => (await import("./mtrnn/mtrnn.ts")).learnMtrnn,
   cdbn: async () => (await import("./cdbn/cdbn.ts")).learnCdbn,
   cnn: async () => (await import("./cdbn/cdbn.ts")).learnCnn,

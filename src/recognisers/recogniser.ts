@@ -6,6 +6,7 @@ import { release } from "../engine/load.ts";
 import type { Watching } from "../engine/training.ts";
 import type { Scorer } from "../listening/hop-stream.ts";
 import type { Candidate } from "../listening/scores.ts";
+import type { Checks } from "../patterns/follower.ts";
 
 export interface Example {
   /** The same audio always has the same id. */
@@ -59,15 +60,18 @@ export interface Review {
   confusable: [number, number][];
   /** Ignored examples of which a part was left out, because it surely is this taught sound. */
   overruled: { id: string; sound: number }[];
+  /** For each sound that has a pattern or is a word, one line that says what is fixed in it. */
+  understood?: (string | undefined)[];
 }
 
 export interface Recogniser {
   recognise(excerpt: Excerpt): Verdict;
   /** A recogniser without one is only asked about whole sounds. */
   scorer?(): Scorer;
-  scorer?(room: Room): Scorer;
   /** The cosine between one sound's prototype and each sound's. */
   similarities?(sound: number): Float32Array;
+  /** For a stream: the patterns and words that a named sound has to pass as well. */
+  checks?: Checks;
   review?: Review;
   /** The learning curves, for recognisers that train in epochs with a validation set. */
   curves?: Epoch[];

@@ -4,7 +4,7 @@ import type { Samples } from "../audio/input.ts";
 import { concat, dot } from "../engine/arrays.ts";
 import { BANDS, RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
-import { TakeCutter } from "../listening/takes.ts";
+import { TakeCutter } from "../listening/takes/live.ts";
 import type { TeachReport } from "./lessons.ts";
 
 /** `takes` of a sound, or with a null label `seconds` of noise to ignore. */

@@ -8,7 +8,7 @@ import { release } from "../engine/load.ts";
 import { RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
-import { countTakes, cutTakes } from "../listening/takes.ts";
+import { countTakes, cutTakes } from "../listening/takes/recording.ts";
 import type { KeptTake, Take } from "../store/adding.ts";
 import type { Learned } from "./knowledge.ts";
 
@@ -17,14 +17,24 @@ const IGNORED_PIECE = 10 * RATE;
 const ODD_CONFIDENCE = 0.1;
 
 export interface TeachReport {
-  /** The sounds that were given examples; `label` is null for the ignored ones. */
-  taught: { label: string | null; added: number; examples: number }[];
+  /**
+   * The sounds that were given examples; `label` is null for the ignored ones. `understood` says what is fixed in a
+   * sound that has a pattern or is a word.
+   */
+  taught: { label: string | null; added: number; examples: number; understood?: string }[];
   /** Of the examples that have siblings, how many are closest to their own sound when left out. */
   separation?: { right: number; of: number };
   /** Pairs that will be confused, takes that are unlike their siblings, and taught sounds in what is to be ignored. */
   advice: string[];
+  /** The ids of the new takes that are unlike their siblings, if there are any. */
+  odd?: string[];
   /** Present if something that was just given to ignore holds a taught sound, which is still named. */
   overruled?: true;
+}
+
+/** Whether a reviewed example is unlike the others of its sound, which has `count` in all. */
+export function isOdd({ confidence }: { confidence: number }, count: number): boolean {
+  return confidence < ODD_CONFIDENCE && count >= 3;
 }
 
 function filesOf(input: AudioInput, reading: Reading): AudioInput[] {
@@ -97,19 +107,19 @@ export function reportOn(
   sizes: (label: string | null) => number,
 ): TeachReport {
   const touched = new Set(takes.map(({ label }) => label));
-  const taught = [...touched].map((label) => ({
-    label,
-    added: takes.filter((take) => take.label === label && take.added).length,
-    examples: sizes(label),
-  }));
-  const { examples = [], confusable = [], overruled = [] } = recogniser?.review ?? {};
+  const { examples = [], confusable = [], overruled = [], understood = [] } = recogniser?.review ?? {};
+  const taught = [...touched].map((label) => {
+    const summary = label === null ? undefined : understood[labels.indexOf(label)];
+    const added = takes.filter((take) => take.label === label && take.added).length;
+    return { label, added, examples: sizes(label), ...(summary && { understood: summary }) };
+  });
   const advice = confusable
     .map((pair) => pair.map((sound) => labels[sound]).sort())
     .filter((pair) => pair.some((label) => touched.has(label)))
     .map(([a, b]) => `"${a}" and "${b}" sound alike and will be confused at times`);
   const names = new Map(takes.map(({ id, name }) => [id, name]));
-  for (const { id, sound, closest, confidence } of examples) {
-    if (!names.has(id) || confidence >= ODD_CONFIDENCE || sizes(labels[sound]) < 3) continue;
+  const odd = examples.filter((each) => names.has(each.id) && isOdd(each, sizes(labels[each.sound])));
+  for (const { id, sound, closest } of odd) {
     const likeness = closest === sound ? "" : `, and more like "${labels[closest]}"`;
     advice.push(
       `${names.get(id)} is unlike the other examples of "${labels[sound]}"${likeness} (its id is ${id.slice(0, 8)})`,
@@ -127,6 +137,7 @@ export function reportOn(
     taught,
     separation: labels.length > 1 && examples.length > 0 ? { right, of: examples.length } : undefined,
     advice: [...new Set(advice)],
+    ...(odd.length > 0 && { odd: odd.map(({ id }) => id) }),
     ...(overruled.some(({ id }) => names.has(id)) && { overruled: true }),
   };
 }

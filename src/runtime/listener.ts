@@ -1,15 +1,19 @@
 import type { MicrophoneArray } from "../audio/array.ts";
 import type { Excerpt } from "../audio/clip.ts";
 import type { MicrophoneStatus } from "../audio/microphone.ts";
-import { logistic, logit } from "../engine/arrays.ts";
+import { logistic } from "../engine/arrays.ts";
 import { release } from "../engine/load.ts";
 import { AudioStream, MARGIN } from "../listening/audio-stream.ts";
-import type { Span } from "../listening/scores.ts";
+import type { Candidate, Span } from "../listening/scores.ts";
 import { type Report, type Track, Tracker } from "../listening/tracker.ts";
+import { PatternFollower } from "../patterns/follower.ts";
+import { LONGEST_CHECK } from "../patterns/watch.ts";
 import { candidateOf } from "../recognisers/recogniser.ts";
+import type { Sound } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 import type { Answer, Knowledge, Learned } from "./knowledge.ts";
 import { Locator } from "./locator.ts";
+import { Thresholds } from "./thresholds.ts";
 
 interface Timed extends Answer {
   /** Seconds from the start of the input. */
@@ -57,7 +61,7 @@ interface Ear {
 }
 
 /** Seconds of audio that a clip can reach back. */
-const MEMORY = 7;
+const MEMORY = LONGEST_CHECK + 1.5;
 
 function milliseconds(seconds: number): number {
   return Math.round(1000 * seconds) / 1000;
@@ -72,7 +76,12 @@ export class Listener {
   readonly #locator: Locator;
   #stream?: AudioStream;
   #tracker = new Tracker((span) => this.#examine(span));
+  #follower?: PatternFollower;
   #learned: Learned = { labels: [] };
+  /** The sounds in the order of the recogniser's, and what their thresholds were worked out from. */
+  #sounds: (Sound | undefined)[] = [];
+  #thresholds = new Thresholds(0.5, []);
+  #tuned?: { sounds: Sound[]; sensitivity: number };
   #offset = 0;
   /** The milliseconds that the last block of audio took, from samples to events. */
   blockMs = 0;
@@ -97,12 +106,15 @@ export class Listener {
     stream.onPower = this.#onPower;
     let started = performance.now();
     for (const block of stream.blocksOf(samples)) {
-      this.#catchUp(stream);
+      const earlier = this.#catchUp(stream);
       // All are decided before any is handed on, as the model may change while the reader is at work.
       const heard = stream.push(block).flatMap((hop) => {
-        return this.#tracker.step(hop).map((report) => this.#hear(stream, report, stream.readAt(this.#tracker.now)));
+        hop.scores = this.#thresholds.shiftedScores(hop.scores);
+        const reports = this.#followerOf(stream).step(this.#tracker.step(hop), this.#tracker.now, hop.programme);
+        return this.#hearAll(stream, reports, stream.readAt(this.#tracker.now));
       });
       this.blockMs = performance.now() - started;
+      yield* earlier;
       yield* heard;
       started = performance.now();
     }
@@ -112,8 +124,8 @@ export class Listener {
   *finish(): Generator<Hearing> {
     const stream = this.#stream;
     if (!stream) return;
-    this.#catchUp(stream);
-    yield* this.#tracker.finish().map((report) => this.#hear(stream, report, stream.now));
+    yield* this.#catchUp(stream);
+    yield* this.#hearAll(stream, this.#followerOf(stream).finish(this.#tracker.finish()), stream.now);
     this.#offset = this.now;
     this.dispose();
     this.#tracker = new Tracker((span) => this.#examine(span));
@@ -126,31 +138,63 @@ export class Listener {
 
   dispose(): void {
     this.#stream?.dispose();
-    [this.#stream, this.#learned] = [undefined, { labels: [] }];
+    this.#stream = this.#follower = this.#tuned = undefined;
+    this.#learned = { labels: [] };
   }
 
-  #catchUp(stream: AudioStream): void {
-    const [before, learned] = [this.#learned, this.#ear.knowledge.learned];
-    this.#tracker.threshold = logit(1 - this.#ear.sensitivity);
-    if (learned === before) return;
-    stream.setScorer(learned.recogniser?.scorer?.());
+  #followerOf(stream: AudioStream): PatternFollower {
+    this.#follower ??= new PatternFollower(stream);
+    return this.#follower;
+  }
+
+  /** Adopts what has been taught or set since the last block. Gives the events that the old model still held back. */
+  #catchUp(stream: AudioStream): Hearing[] {
+    const { knowledge, sensitivity } = this.#ear;
+    const [before, { learned, sounds }, follower] = [this.#learned, knowledge, this.#followerOf(stream)];
+    const retaught = learned.recogniser !== before.recogniser;
+    const held = retaught ? this.#hearAll(stream, follower.finish(), stream.readAt(this.#tracker.now)) : [];
     this.#learned = learned;
-    this.#tracker.renumber((sound) => learned.labels.indexOf(before.labels[sound]));
+    if (retaught) {
+      stream.setScorer(learned.recogniser?.scorer?.());
+      follower.checks = learned.recogniser?.checks;
+      this.#tracker.renumber((sound) => learned.labels.indexOf(before.labels[sound]));
+    }
+    if (sounds !== this.#tuned?.sounds || sensitivity !== this.#tuned.sensitivity) {
+      const byLabel = new Map(sounds.map((sound) => [sound.label, sound]));
+      this.#tuned = { sounds, sensitivity };
+      this.#sounds = learned.labels.map((label) => byLabel.get(label));
+      this.#thresholds = follower.thresholds = new Thresholds(
+        sensitivity,
+        this.#sounds.map((sound) => sound?.sensitivity),
+      );
+      this.#tracker.threshold = this.#thresholds.general;
+    }
+    return held;
   }
 
-  #examine(span: Span): ReturnType<typeof candidateOf> | undefined {
+  #examine(span: Span): Candidate | undefined {
     const { recogniser } = this.#learned;
     if (!recogniser || !this.#stream) return undefined;
     const excerpt = this.#stream.excerpt(span);
     const verdict = recogniser.recognise(excerpt);
     release(excerpt.power, excerpt.samples);
-    return candidateOf(verdict);
+    return this.#thresholds.shifted(candidateOf(verdict));
   }
 
   #answerOf({ candidate, named }: Track): Answer {
     const best = this.#learned.labels[candidate?.sound ?? -1] ?? null;
     if (candidate?.ignored) return { label: null, best, confidence: 0, ignored: true };
-    return { label: named ? best : null, best, confidence: candidate ? logistic(candidate.odds) : 0 };
+    const confidence = candidate ? logistic(candidate.odds - this.#thresholds.shiftOf(candidate.sound)) : 0;
+    return { label: named ? best : null, best, confidence };
+  }
+
+  /** A paused sound still wins its occurrences, and then gives no event. One that had begun still ends. */
+  #hearAll(stream: AudioStream, reports: Report[], readTo: number): Hearing[] {
+    const isPaused = ({ named, candidate }: Track): boolean => named && !!this.#sounds[candidate?.sound ?? -1]?.paused;
+    return reports.flatMap((report) => {
+      const silent = report.state === "ended" ? !this.#ongoing.has(report.track) : isPaused(report.track);
+      return silent ? [] : this.#hear(stream, report, readTo);
+    });
   }
 
   #hear(stream: AudioStream, { state, track }: Report, readTo: number): Hearing {

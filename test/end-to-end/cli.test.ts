@@ -51,9 +51,9 @@ test("teach --split cuts one recording into its takes", () => {
       1,
     ).samples,
   );
-  assert.equal(run("teach", "knock", "--split", recording).lines[0].taught, [
-    { label: "knock", added: 5, examples: 5 },
-  ]);
+  const [{ understood, ...taught }] = run("teach", "knock", "--split", recording).lines[0].taught;
+  assert.equal(taught, { label: "knock", added: 5, examples: 5 });
+  assert.match(understood, /^3 strokes, 0\.\d+ s apart; other counts/);
   assert.match(storeOf([]).run("teach", "knock", recording).stderr, "seems to hold 5 takes");
   assert.is(run("teach", recording, recording).status, 2);
   assert.is(run("classify", wav(everydaySound("knock", 9))).lines[0].label, "knock");
@@ -86,8 +86,7 @@ test("listen gives the same events from a file and from stdin, and flushes each 
   assert.equal(
     lines.map(({ type, label, ongoing }) => [type, label, ongoing]),
     [
-      ["sound", "knock", true],
-      ["sound-end", "knock", undefined],
+      ["sound", "knock", undefined],
       ["sound", "siren", true],
       ["sound-end", "siren", undefined],
       ["sound", null, undefined],
@@ -95,18 +94,17 @@ test("listen gives the same events from a file and from stdin, and flushes each 
   );
   for (const [line, start] of [
     [0, 0],
-    [1, 0],
+    [1, 1],
     [2, 1],
-    [3, 1],
-    [4, 2],
+    [3, 2],
   ])
     near(lines[line].start, starts[start], 0.06);
-  near(lines[3].end, starts[1] + 4, 0.1);
+  near(lines[2].end, starts[1] + 4, 0.1);
 
   const piped = startPinna(["listen", "--store", store, "--json", "--input", "-"]);
   const bytes = readFileSync(file);
   piped.child.stdin.write(bytes.subarray(0, 32000 * 3.4));
-  await until(() => piped.lines.length === 2, "the first sound and its end");
+  await until(() => piped.lines.length === 1, "the first sound");
   piped.child.stdin.end(bytes.subarray(32000 * 3.4));
   assert.equal([await piped.exited, piped.lines], [0, lines]);
 });

@@ -32,6 +32,7 @@ test("the MTRNN's states are those of the paper's equations, step by step", () =
 
 test("every model gives each sound a score, with the right one first", async () => {
   for (const [model, settings] of [
+    ["fused"],
     ["gmm"],
     ["mtrnn", { epochs: 150, steps: 40 }],
     ["cnn", { epochs: 6, strangers: 0 }],

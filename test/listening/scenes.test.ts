@@ -27,19 +27,20 @@ test.before(async (context) => {
 });
 test.after(({ ear }) => ear.close());
 
-test("sounds over a motor are named once each, half of them within 0.7 s, with their levels", async ({ ear }) => {
+test("sounds over a motor are named once each, those without a pattern within 0.7 s, with their levels", async ({
+  ear,
+}) => {
   const sounds = await soundsIn(ear, mixed(noise(66), ...inTurn(PLAYED, 0.006)));
   assert.equal(
     sounds.map(({ label }) => label),
     PLAYED,
   );
   for (const [index, { start }] of sounds.entries()) near(start, 4 + 4 * index, 0.1);
-  assert.ok(
-    quantile(
-      sounds.map(({ start, reported }) => reported - start),
-      0.5,
-    ) <= 0.7,
-  );
+  const plain = sounds.filter(({ label }) => label === "whistle" || label === "keys");
+  const delays = plain.map(({ start, reported }) => reported - start);
+  assert.ok(quantile(delays, 0.5) <= 0.7, delays.join());
+  // The others wait one gap more, to be sure of their count.
+  for (const { end, reported } of sounds) assert.ok(reported < end + 1, `${reported - end} s after its end`);
   const [louder] = await soundsIn(ear, mixed(noise(66), ...inTurn(["doorbell"], 0.06)));
   near(louder.level - sounds[0].level, 20, 1.5);
 });

@@ -5,7 +5,7 @@ import { type AudioInput, decode } from "../../audio/input.ts";
 import { concat } from "../../engine/arrays.ts";
 import { RATE } from "../../engine/spectrum.ts";
 import { LIMITS, requireAtMost } from "../../limits.ts";
-import { cutTakes } from "../../listening/takes.ts";
+import { cutTakes } from "../../listening/takes/recording.ts";
 
 /** A file with fewer separate sounds is one take, as a doorbell's two notes are. */
 const LEAST_SERIES = 3;

@@ -1,23 +1,31 @@
-import type { Blocks } from "../audio/file.ts";
-import { LIMITS } from "../limits.ts";
-import { AudioStream, MARGIN } from "./audio-stream.ts";
-import { CHANCES, HOPS, MARGINS } from "./policy.ts";
-import { type Report, type Track, Tracker } from "./tracker.ts";
+import { RATE } from "../../engine/spectrum.ts";
+import { LIMITS } from "../../limits.ts";
+import { AudioStream, MARGIN } from "../audio-stream.ts";
+import { CHANCES, HOPS, MARGINS } from "../policy.ts";
+import { type Report, type Track, Tracker } from "../tracker.ts";
 
 /** Speech that goes on for this many hops is talk, and no take. */
 const LONGEST_PHRASE = 100;
-const MOST_WAITING = 20;
+/** The longest silence within one take, in seconds, with some slack. */
+export const LONGEST_SILENCE = 2.3;
 
-interface Take {
-  samples: Float32Array;
-  /** The second of the stream at which its sound began. */
+/** One sound without a pause. Times are seconds of the stream. */
+export interface Piece {
   start: number;
+  end: number;
+  /** With some background around it, and reaching back to the piece before if that may be of the same take. */
+  samples: Float32Array;
+  /** The place of its first sample in the stream. */
+  offset: number;
+  /** dB above its background. */
+  level: number;
+  speech: boolean;
   /** Whether it would be part of the TV, if that is on: it is speech or music, or was there from the start. */
   suspect: boolean;
 }
 
-/** Cuts a stream into takes of one sound each, with some background around them. */
-export class TakeCutter {
+/** Cuts the sounds out of a stream. */
+export class PieceCutter {
   /** Whether talk or music has turned out to be on. From then on, neither they nor any speech are a take. */
   programme = false;
   readonly #stream = new AudioStream(LIMITS.clipSeconds + 8);
@@ -25,17 +33,23 @@ export class TakeCutter {
   readonly #open = new Map<Track, number>();
   readonly #prompted: number;
   #talkHops = 0;
+  #lastEnd = Number.NEGATIVE_INFINITY;
+  /** The last second at which there was a sound, even one that is not cut yet. */
+  lastActive = 0;
 
   /** `prompted` is the second at which the person is asked for the first take. Speech before that is someone else's. */
   constructor(prompted = 0) {
     this.#prompted = prompted;
   }
 
-  push(samples: Float32Array): Take[] {
-    const takes: Take[] = [];
+  get now(): number {
+    return this.#stream.now;
+  }
+
+  push(samples: Float32Array): Piece[] {
+    const pieces: Piece[] = [];
     for (const block of this.#stream.blocksOf(samples)) {
-      const hops = this.#stream.push(block);
-      for (const hop of hops) {
+      for (const hop of this.#stream.push(block)) {
         const reports = this.#tracker.step({ ...hop, settle: () => {} });
         // The room model must not get used to the takes, or the later ones would pass for part of the TV.
         const taken = reports.find(({ track }) => !track.programme && !track.speech)?.track;
@@ -43,13 +57,14 @@ export class TakeCutter {
         this.#talkHops += Number(hop.programme > CHANCES.lingeringProgramme && hop.speech > 0);
         const early = this.#stream.readAt(this.#tracker.now) < this.#prompted;
         this.programme ||= early && hop.activity > CHANCES.sure && hop.speech > MARGINS.speech;
-        takes.push(...this.#cut(reports));
+        if (hop.activity > CHANCES.sure) this.lastActive = this.#stream.readAt(this.#tracker.now);
+        pieces.push(...this.#cut(reports));
       }
     }
-    return takes;
+    return pieces;
   }
 
-  finish(): Take[] {
+  finish(): Piece[] {
     // Over talk, what the end of the recording cuts short is too brief to be told from it.
     const reports = this.#tracker.finish().filter(({ track }) => !this.programme || track.last < this.#tracker.now - 1);
     return this.#cut(reports);
@@ -59,7 +74,7 @@ export class TakeCutter {
     this.#stream.dispose();
   }
 
-  #cut(reports: Report[]): Take[] {
+  #cut(reports: Report[]): Piece[] {
     for (const { programme, speech, sudden, first, last } of this.#open.keys()) {
       const long = last - first > LONGEST_PHRASE;
       this.programme ||=
@@ -75,36 +90,13 @@ export class TakeCutter {
       const [end, suspect] = [this.#stream.endOf(track), track.speech || track.programme || track.first < HOPS.young];
       // What goes on for longer than a clip may is a change of background.
       if ((suspect && this.programme) || end - start > LIMITS.clipSeconds - 2 * MARGIN) return [];
-      return { samples: this.#stream.recall(start - MARGIN, end + MARGIN), start, suspect };
+      const from = Math.max(
+        0,
+        (start - this.#lastEnd <= LONGEST_SILENCE ? Math.min(start, this.#lastEnd) : start) - MARGIN,
+      );
+      this.#lastEnd = end;
+      const [samples, offset] = [this.#stream.recall(from, end + MARGIN), Math.round(from * RATE)];
+      return { start, end, samples, offset, level: track.level, speech: track.speech, suspect };
     });
-  }
-}
-
-export function countTakes(samples: Float32Array): number {
-  const cutter = new TakeCutter();
-  const count = cutter.push(samples).length + cutter.finish().length;
-  cutter.dispose();
-  return count;
-}
-
-/** A suspect take, and those after it, wait a while: the recording may yet show that the TV was on. */
-export async function* cutTakes(blocks: Blocks): AsyncGenerator<Float32Array> {
-  const cutter = new TakeCutter();
-  const waiting: Take[] = [];
-  function* cleared(mostWaiting: number): Generator<Float32Array> {
-    while (waiting.length > 0 && (cutter.programme || !waiting[0].suspect || waiting.length > mostWaiting)) {
-      const [{ samples, suspect }] = waiting.splice(0, 1);
-      if (!(suspect && cutter.programme)) yield samples;
-    }
-  }
-  try {
-    for await (const block of blocks) {
-      waiting.push(...cutter.push(block));
-      yield* cleared(MOST_WAITING);
-    }
-    waiting.push(...cutter.finish());
-    yield* cleared(0);
-  } finally {
-    cutter.dispose();
   }
 }

@@ -1,0 +1,149 @@
+// The default recogniser: `fused` says what a sound is made of, and a check of its strokes or its word follows.
+import { setImmediate } from "node:timers/promises";
+import { type ClipExcerpt, excerptOf } from "../../audio/clip.ts";
+import { logistic, rowsOf } from "../../engine/arrays.ts";
+import { mapConcurrently } from "../../engine/training.ts";
+import { Encoders } from "../../learning/encoders.ts";
+import { OUTPUTS } from "../../learning/hops.ts";
+import { programmeOf } from "../../learning/stream-encoder.ts";
+import { CHANCES } from "../../listening/policy.ts";
+import type { Family, Outcome } from "../../patterns/family.ts";
+import { type Checks, PLAUSIBLE } from "../../patterns/follower.ts";
+import { differ } from "../../patterns/pattern.ts";
+import { summaryOf, WORD_SUMMARY } from "../../patterns/summary.ts";
+import { logDistance } from "../../patterns/words.ts";
+import { outputsOf } from "../fused/first-stage.ts";
+import { learnFused } from "../fused/fused.ts";
+import {
+  candidateOf,
+  type Example,
+  keyOf,
+  type Learn,
+  type Lesson,
+  type Recogniser,
+  type Review,
+  type Teaching,
+  type Verdict,
+} from "../recogniser.ts";
+import { groupsOf, strokeFamilyOf, wordFamilyOf } from "./families.ts";
+import { type Structure, strokesIn, studySound } from "./study.ts";
+
+/** All that teaching adds to `fused`. */
+interface Plan {
+  sounds: Structure[];
+  groups: number[][];
+  ignoredCounts: Set<number>;
+  /** Ignored examples that `fused` takes for this sound, though its pattern or word refuses them. */
+  lookAlikes: Review["overruled"];
+}
+
+function familiesOf({ sounds, groups, ignoredCounts, lookAlikes }: Plan): (Family | undefined)[] {
+  const words = wordFamilyOf(sounds);
+  const families = sounds.map(({ word }) => word && words);
+  for (const group of groups) {
+    const ignoresLookAlikes = lookAlikes.some(({ sound }) => group.includes(sound));
+    const family = strokeFamilyOf(group, sounds, { ignoredCounts, ignoresLookAlikes });
+    for (const sound of group) families[sound] = family;
+  }
+  return families;
+}
+
+/** What the check of its family makes of a clip, if `fused` finds one of a family in it. */
+function checkClip(
+  excerpt: ClipExcerpt,
+  verdict: Verdict,
+  families: (Family | undefined)[],
+  { stream }: Encoders,
+): Outcome | undefined {
+  return families[verdict.sound]?.check({
+    samples: new Float32Array(excerpt.samples.buffer),
+    background: excerpt.background,
+    since: 0,
+    onset: 0,
+    candidate: candidateOf(verdict),
+    live: false,
+    sounding: false,
+    isBusy: () =>
+      rowsOf(outputsOf(excerpt, stream).outputs, OUTPUTS).some((row) => programmeOf(row) > CHANCES.lingeringProgramme),
+    examine: () => ({ excerpt, scores: verdict.scores }),
+  }) as Outcome | undefined;
+}
+
+async function planOf(lesson: Lesson, fused: Recogniser, encoders: Encoders, teaching: Teaching): Promise<Plan> {
+  const sounds = await mapConcurrently(lesson.sounds, teaching.threads, async (examples) => {
+    await setImmediate(); // listening goes on, also when all is cached
+    return structuredClone(await studySound(examples, encoders, teaching));
+  });
+  const groups = groupsOf(sounds, (sound) => fused.similarities?.(sound) as Float32Array);
+  const counts = await mapConcurrently(groups.length > 0 ? lesson.ignored : [], 1, (each) => strokesIn(each, teaching));
+  const plan: Plan = { sounds, groups, ignoredCounts: new Set(counts), lookAlikes: [] };
+  const families = familiesOf(plan);
+  for (const { id, sound } of fused.review?.overruled.filter(({ sound }) => families[sound]) ?? []) {
+    const excerpt = excerptOf(await (lesson.ignored.find((example) => example.id === id) as Example).read());
+    const outcome = checkClip(excerpt, { ...fused.recognise(excerpt), sound }, families, encoders);
+    if (!outcome?.accepted) plan.lookAlikes.push({ id, sound });
+  }
+  return plan;
+}
+
+/** Sounds that their patterns tell apart are not confused, however alike their strokes are. */
+function reviewOf(review: Review, { sounds, lookAlikes }: Plan, families: (Family | undefined)[]): Review {
+  const understood = sounds.map(({ pattern, word }, sound) =>
+    word ? WORD_SUMMARY : pattern && families[sound] && summaryOf(pattern),
+  );
+  const apart = (a: number, b: number): boolean => {
+    const [one, other] = [sounds[a], sounds[b]];
+    if (one.word && other.word) return logDistance(one.word.takes[0], other.word.takes) > one.word.spread + 0.25;
+    return families[a] === families[b] && !!one.pattern && !!other.pattern && differ(one.pattern, other.pattern);
+  };
+  return {
+    examples: review.examples.map((each) =>
+      each.closest !== each.sound && apart(each.sound, each.closest) ? { ...each, closest: each.sound } : each,
+    ),
+    confusable: review.confusable.filter(([a, b]) => !apart(a, b)),
+    overruled: review.overruled.filter(({ id }) => !lookAlikes.some((each) => each.id === id)),
+    understood,
+  };
+}
+
+export const learnPatterned: Learn = async (lesson, teaching) => {
+  const fused = await learnFused(lesson, teaching);
+  const { encoder, mtrnn } = (teaching.settings ?? {}) as { encoder?: string; mtrnn?: number };
+  if (Number(mtrnn) === 0) return fused;
+  const encoders = Encoders.open(encoder);
+  const dispose = (): void => {
+    fused.dispose();
+    encoders.close();
+  };
+  const plan = await teaching.cache
+    .remember("patterns", keyOf(lesson, encoders.id, teaching.settings), () =>
+      planOf(lesson, fused, encoders, teaching),
+    )
+    .catch((error) => {
+      dispose();
+      throw error;
+    });
+  const families = familiesOf(plan);
+  const checks: Checks = {
+    familyOf: (sound) => families[sound],
+    examine: (samples) => {
+      const excerpt = excerptOf(samples);
+      return { excerpt, scores: fused.recognise(excerpt).scores };
+    },
+  };
+  return {
+    checks,
+    review: fused.review && reviewOf(fused.review, plan, families),
+    scorer: fused.scorer?.bind(fused),
+    dispose,
+    recognise(excerpt) {
+      const verdict = fused.recognise(excerpt);
+      // In a stream, the follower makes the check once it has heard enough.
+      const plausible = "clip" in excerpt.source && candidateOf(verdict).odds > PLAUSIBLE;
+      const outcome = plausible ? checkClip(excerpt as ClipExcerpt, verdict, families, encoders) : undefined;
+      if (!outcome) return verdict;
+      const { sound, odds, ignored } = outcome.candidate;
+      return { ...verdict, sound, confidence: logistic(odds), ignored };
+    },
+  };
+};

@@ -1,0 +1,74 @@
+// Finds each sound's pattern or word in its takes. This is done once for each set of takes, and then cached.
+import { excerptOf } from "../../audio/clip.ts";
+import { mean, rowsOf } from "../../engine/arrays.ts";
+import { release } from "../../engine/load.ts";
+import type { Encoders } from "../../learning/encoders.ts";
+import { LOGIT, OUTPUTS } from "../../learning/hops.ts";
+import { activityOf } from "../../learning/stream-encoder.ts";
+import { countStrokes, inferPattern, isTakeOf } from "../../patterns/inference.ts";
+import type { Pattern } from "../../patterns/pattern.ts";
+import { StrokeFinder } from "../../patterns/strokes.ts";
+import { inferWord, isBrief, utteranceOf, type Word } from "../../patterns/words.ts";
+import { outputsOf } from "../fused/first-stage.ts";
+import { type Example, MODEL_VERSION, type Teaching } from "../recogniser.ts";
+
+export interface Structure {
+  pattern?: Pattern;
+  word?: Word;
+}
+
+/** The takes that a pattern is first inferred from, the most that are in memory at once, and those kept of a word. */
+const [FIRST_TAKES, MOST_TAKES, WORD_TAKES] = [4, 8, 12];
+/** The mean log odds of speech from which takes are of a word. */
+const SPOKEN = 10;
+
+async function wordOf(examples: Example[], encoders: Encoders): Promise<Word | undefined> {
+  const [takes, speech] = [[], []] as [Word["takes"], number[]];
+  for (const example of examples.slice(0, WORD_TAKES)) {
+    const excerpt = excerptOf(await example.read());
+    takes.push(utteranceOf(excerpt));
+    const rows = takes.every(isBrief) ? rowsOf(outputsOf(excerpt, encoders.stream).outputs, OUTPUTS) : [];
+    speech.push(mean(rows.filter((row) => activityOf(row) > 0.8).map((row) => row[LOGIT.speech])));
+    release(excerpt.samples, excerpt.power);
+    if (!(mean(speech) > -SPOKEN)) return undefined;
+  }
+  return mean(speech) > SPOKEN ? inferWord(takes) : undefined;
+}
+
+async function finderOf(example: Example): Promise<StrokeFinder> {
+  const { samples, background, power } = excerptOf(await example.read());
+  release(power);
+  return new StrokeFinder(new Float32Array(samples.buffer), background);
+}
+
+/** Further takes are tried one by one, and only one that differs has the pattern inferred again. */
+async function patternOf(examples: Example[], signal?: AbortSignal): Promise<Pattern | undefined> {
+  const finders = await Promise.all(examples.slice(0, FIRST_TAKES).map(finderOf));
+  let pattern = await inferPattern(finders, signal);
+  for (const example of examples.slice(FIRST_TAKES)) {
+    if (!pattern || pattern.voices.length === 0) break;
+    signal?.throwIfAborted();
+    const finder = await finderOf(example);
+    if (isTakeOf(pattern, finder)) finder.dispose();
+    else pattern = finders.push(finder) > MOST_TAKES ? undefined : await inferPattern(finders, signal);
+  }
+  for (const finder of finders) finder.dispose();
+  return pattern;
+}
+
+export function studySound(examples: Example[], encoders: Encoders, { cache, signal }: Teaching): Promise<Structure> {
+  const key = `${MODEL_VERSION} ${encoders.id} ${examples.map(({ id }) => id)}`;
+  return cache.remember(`pattern-${examples[0].id}`, key, async () => {
+    const word = await wordOf(examples, encoders);
+    return word ? { word } : { pattern: await patternOf(examples, signal) };
+  });
+}
+
+export function strokesIn(example: Example, { cache }: Teaching): Promise<number> {
+  return cache.remember(`strokes-${example.id}`, `${MODEL_VERSION}`, async () => {
+    const finder = await finderOf(example);
+    const count = countStrokes(finder);
+    finder.dispose();
+    return count;
+  });
+}

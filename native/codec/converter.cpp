@@ -73,18 +73,14 @@ Converter::Converter(int rate, int channels, std::shared_ptr<MicrophoneArray> ar
 void Converter::process(ConstFloats frames, std::vector<float>& out) {
   if (frames.size == 0) return;
   const size_t count = microphones_.size(), length = frames.size / channels_;
-  for (size_t index = offsets_.size(); index < count; index++) offsets_.push_back(finite(frames[microphones_[index]]));
-  const float follow = kTurn * kDcCornerHz / static_cast<float>(rate_);
+  for (size_t index = blockers_.size(); index < count; index++) blockers_.push_back({finite(frames[microphones_[index]])});
+  const float kept = 1 - kTurn * kDcCornerHz / static_cast<float>(rate_);
   centred_.resize(length * count);
   for (size_t index = 0; index < count; index++) {
     const float* from = frames.data + microphones_[index];
-    float offset = offsets_[index];
-    for (size_t frame = 0; frame < length; frame++) {
-      const float sample = finite(from[frame * channels_]) - offset;
-      offset += follow * sample;
-      centred_[frame * count + index] = sample;
-    }
-    offsets_[index] = offset;
+    DcBlocker blocker = blockers_[index];
+    for (size_t frame = 0; frame < length; frame++) centred_[frame * count + index] = blocker.next(finite(from[frame * channels_]), kept);
+    blockers_[index] = blocker;
   }
   if (!selector_) return resampler_.process(centred_, out);
   scratch_.clear();
@@ -97,7 +93,7 @@ void Converter::process(ConstFloats frames, std::vector<float>& out) {
 }
 
 void Converter::flush(std::vector<float>& out) {
-  if (offsets_.empty()) return;
+  if (blockers_.empty()) return;
   scratch_.clear();
   if (selector_) selector_->flush(scratch_);
   resampler_.process(scratch_, out);

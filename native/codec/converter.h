@@ -27,6 +27,18 @@ class Resampler {
   std::unique_ptr<SpeexResamplerState, void (*)(SpeexResamplerState*)> state_{nullptr, speex_resampler_destroy};
 };
 
+/// The high-pass y(n) = k y(n - 1) + d(n), where d(n) = x(n) - x(n - 1). It is computed as k² y(n - 2) + k d(n - 1) +
+/// d(n), so that a sample need not wait for the one before.
+struct DcBlocker {
+  float input, difference = 0, output = 0, earlierOutput = 0;
+
+  float next(float sample, float k) {
+    const float step = sample - input, result = k * k * earlierOutput + (k * difference + step);
+    *this = {sample, step, result, output};
+    return result;
+  }
+};
+
 /// The output does not depend on how the input is chunked.
 class Converter {
  public:
@@ -46,7 +58,7 @@ class Converter {
   size_t channels_;
   std::shared_ptr<MicrophoneArray> array_;
   std::vector<int> microphones_;
-  std::vector<float> offsets_;  // each microphone's DC, once there is a sample
+  std::vector<DcBlocker> blockers_;  // for each microphone, once there is a sample
   std::optional<Selector> selector_;
   Resampler resampler_;
   std::optional<Resampler> arrayResampler_;

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "convnet/quantised.h"
 #include "kernels/matrix.h"
 
 namespace pinna {
@@ -15,24 +14,6 @@ size_t widthOf(Shape shape) { return static_cast<size_t>(shape.bands) * shape.ma
 size_t paddedAt(const Layer& layer, int frame) {
   return (frame + layer.lead()) * widthOf(layer.padded(0)) +
          static_cast<size_t>(layer.padding.bands) * layer.input.maps;
-}
-
-void padInput(const Layer& layer, LayerState& state, const float* input, int frames) {
-  const Shape padded = layer.padded(frames);
-  if (layer.causal && layer.lead() > 0) {
-    std::memmove(state.padded.data, state.padded.row(state.frames, widthOf(padded)),
-                 layer.lead() * widthOf(padded) * sizeof(float));
-  }
-  state.frames = frames;
-  state.input = pads(layer) ? state.padded.data : input;
-  if (pads(layer)) {
-    // The margins are never written, so only the frames after the end can hold an earlier, longer example.
-    const size_t width = widthOf(layer.input);
-    for (int frame = 0; frame < frames; frame++)
-      copy({input + frame * width, width}, &state.padded[paddedAt(layer, frame)]);
-    const size_t tail = layer.padding.frames * widthOf(padded);
-    state.padded.slice(padded.size() - tail, tail).fill(0);
-  }
 }
 
 void convolve(const Layer& layer, const LayerState& state, const float* parameters) {
@@ -178,14 +159,9 @@ void LayerState::plan(Plan& plan, const Layer& layer) {
     gates = plan.take(out.size());
     carried = plan.take(out.maps);
   }
+  if (layer.quantised()) return quantised.plan(plan, layer);
   if (!layer.weighted()) return;
   padded = plan.take(pads(layer) ? layer.padded(layer.input.frames).size() : 0);
-  if (layer.quantised()) {
-    ranges = plan.take<Range>(layer.padded(layer.input.frames).frames);
-    bytes = plan.take<uint8_t>(out.frames * quantisedFrameSize(layer) + kIntegerPadding);
-    rows = plan.take<QuantisedRow>(out.cells());
-    return;
-  }
   cells = plan.take<int32_t>(out.cells());
   taps = plan.take<int32_t>(layer.taps());
 }
@@ -193,12 +169,26 @@ void LayerState::plan(Plan& plan, const Layer& layer) {
 void LayerState::forget(const Layer& layer) {
   frames = 0;
   carried.fill(0);
+  if (layer.quantised()) return quantised.forget();
   if (layer.causal) padded.slice(0, layer.lead() * widthOf(layer.padded(0))).fill(0);
 }
 
 void layPatches(const Layer& layer, LayerState& state, const float* input, int frames) {
-  padInput(layer, state, input, frames);
   const Shape padded = layer.padded(frames), out = layer.output(frames);
+  if (layer.causal && layer.lead() > 0) {
+    std::memmove(state.padded.data, state.padded.row(state.frames, widthOf(padded)),
+                 layer.lead() * widthOf(padded) * sizeof(float));
+  }
+  state.frames = frames;
+  state.input = pads(layer) ? state.padded.data : input;
+  if (pads(layer)) {
+    // The margins are never written, so only the frames after the end can hold an earlier, longer example.
+    const size_t width = widthOf(layer.input);
+    for (int frame = 0; frame < frames; frame++)
+      copy({input + frame * width, width}, &state.padded[paddedAt(layer, frame)]);
+    const size_t tail = layer.padding.frames * widthOf(padded);
+    state.padded.slice(padded.size() - tail, tail).fill(0);
+  }
   const int row = padded.bands * padded.maps;
   int32_t* cell = state.cells.data;
   for (int frame = 0; frame < out.frames; frame++) {
@@ -212,10 +202,7 @@ void layPatches(const Layer& layer, LayerState& state, const float* input, int f
 }
 
 void forwardLayer(const Layer& layer, LayerState& state, const float* parameters, const float* input, int frames) {
-  if (layer.quantised()) {
-    padInput(layer, state, input, frames);
-    return convolveQuantised(layer, state, layer.residual ? input : nullptr);
-  }
+  if (layer.quantised()) return state.quantised.forward(layer, input, frames, state.output.data);
   if (layer.weighted()) {
     layPatches(layer, state, input, frames);
     if (layer.residual) copy({input, layer.output(frames).size()}, state.output.data);

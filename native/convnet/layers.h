@@ -1,7 +1,7 @@
 // What each kind of layer computes, forward and backward, for one example.
 #pragma once
 
-#include "convnet/network.h"
+#include "convnet/quantised.h"
 
 namespace pinna {
 
@@ -12,11 +12,7 @@ struct LayerState {
   Floats padded, output;
   Floats gates, carried;      // of a recurrence: [frames × maps], and its last output
   Span<int32_t> cells, taps;  // where each output cell's patch starts in the input, and each tap within a patch
-  // Of a quantised layer, in place of those tables: each input frame's range, the rounded inputs, and each cell's
-  // patch.
-  Span<Range> ranges;
-  Span<uint8_t> bytes;
-  Span<QuantisedRow> rows;
+  QuantisedConvolution quantised;  // for a quantised layer, in place of the padded input and those tables
 
   void plan(Plan& plan, const Layer& layer);
   /// Clears what a causal layer remembers.

@@ -4,12 +4,13 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
+import { concat } from "../../src/engine/arrays.ts";
 import { adjusted, renamed } from "../../src/store/changes.ts";
 import { manifestJson, parseManifest } from "../../src/store/format.ts";
 import { EMPTY, soundsOf } from "../../src/store/manifest.ts";
 import { Placement } from "../../src/store/placement.ts";
 import { reconciled, withSwarmRecords } from "../../src/store/sharing.ts";
-import { near, pinna, rejects, scratch, snapshot, takes, taught } from "../support/helpers.ts";
+import { audio, collect, near, pinna, rejects, scratch, snapshot, takes, taught } from "../support/helpers.ts";
 
 const test = suite("adjustments");
 const [knock] = takes("knock", 1, 9);
@@ -85,6 +86,22 @@ test("classify follows a sound's own sensitivity and pause, and nothing is learn
   for (const wrong of [{ sensitivity: 2 }, { sensitivity: Number.NaN }, { paused: "yes" }, { pause: true }, undefined])
     await rejects(ear.adjust("knock", wrong), "invalid-argument", /adjust/);
   await rejects(ear.adjust("bell", { paused: true }), "no-such-sound");
+});
+
+test("listening follows them too, and a paused sound takes no other name", async () => {
+  const [ear, quiet] = [await taught(["knock", "keys", "bark"]), new Float32Array(48000)];
+  const input = audio(concat([quiet, knock.samples, quiet, takes("keys", 1, 9)[0].samples, quiet]));
+  for (const [adjustment, expected] of [
+    [{}, ["knock", "keys"]],
+    [{ paused: true }, ["keys"]],
+    [{ paused: false, sensitivity: 0 }, [null, "keys"]],
+  ]) {
+    await ear.adjust("knock", adjustment);
+    assert.equal(
+      (await collect(ear.listen({ input }))).map(({ label }) => label),
+      expected,
+    );
+  }
 });
 
 test("an adjustment follows its sound, gives way in a merge, and can be undone", async () => {

@@ -10,20 +10,19 @@ namespace {
 using Encoder = SharedExcerptEncoder;
 
 struct Description {
-  std::vector<float> values, contour;
+  std::vector<float> values;
   float clarity;
 };
 
 Description describeOne(ExcerptEncoder& encoder, const Heard& heard) {
   std::vector<float> values(encoder.size());
   const float clarity = encoder.describe(heard, values.data());
-  return {std::move(values), {encoder.contour().begin(), encoder.contour().end()}, clarity};
+  return {std::move(values), clarity};
 }
 
 Napi::Value toJs(Napi::Env env, const Description& description) {
-  return object(env, {{"values", binding::toJs(env, description.values)},
-                      {"contour", binding::toJs(env, description.contour)},
-                      {"clarity", binding::toJs(env, description.clarity)}});
+  return object(
+      env, {{"values", binding::toJs(env, description.values)}, {"clarity", binding::toJs(env, description.clarity)}});
 }
 
 Napi::Value newExcerptEncoder(const Call& call) {

@@ -38,7 +38,7 @@ Napi::Value smoothed(const Call& call) {
   const int width = call(2, "the width").integer(1, kCepstra - first), span = call(3, "the span").integer(1, 1000);
   const ConstFloats coefficients = call(0, "the coefficients").floats(kCepstra);
   Napi::Float32Array sequence = newFloats(call.env, coefficients.size / kCepstra * width);
-  smoothSequence(coefficients, first, width, span, 1, sequence.Data());
+  smoothSequence(coefficients, first, width, span, sequence.Data());
   return sequence;
 }
 

@@ -25,9 +25,9 @@ void mfcc(ConstFloats power, Floats scratch, float* coefficients) {
   cepstra(scratch, coefficients);
 }
 
-void smoothSequence(ConstFloats coefficients, int first, int width, int span, int stride, float* sequence) {
+void smoothSequence(ConstFloats coefficients, int first, int width, int span, float* sequence) {
   const int frames = static_cast<int>(coefficients.size / kCepstra);
-  for (int frame = 0; frame < frames; frame += stride, sequence += width) {
+  for (int frame = 0; frame < frames; frame++, sequence += width) {
     const int from = std::max(0, frame - span / 2), end = std::min(frames, frame + span - span / 2);
     std::fill_n(sequence, width, 0.0F);
     for (int t = from; t < end; t++) {

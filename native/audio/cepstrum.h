@@ -13,8 +13,7 @@ void cepstra(ConstFloats levels, float* coefficients);
 /// MFCCs of mel power in decibels, floored 80 dB under the peak as librosa does. `scratch` is as large as `power`.
 void mfcc(ConstFloats power, Floats scratch, float* coefficients);
 
-/// Takes `width` coefficients from `first` on, averages `span` frames around every `stride`-th, and writes
-/// [⌈frames / stride⌉ × width].
-void smoothSequence(ConstFloats coefficients, int first, int width, int span, int stride, float* sequence);
+/// Takes `width` coefficients from `first` on, averages `span` frames around each, and writes [frames × width].
+void smoothSequence(ConstFloats coefficients, int first, int width, int span, float* sequence);
 
 }  // namespace pinna

@@ -16,20 +16,12 @@ class ExcerptEncoder {
   size_t size() const { return part_.size; }
   /// Returns how far the sound stands above its background, in nepers. Noise alone gives about 1.
   float describe(const Heard& heard, float* description);
-  /// The last sound's first part as an MTRNN sequence, [steps × kContourWidth]: its level and spectral shape, in (0,
-  /// 1).
-  ConstFloats contour() const { return contour_.slice(0, contourSteps_ * kContourWidth); }
-
-  static constexpr int kContourWidth = 12, kContourStride = 3;
 
  private:
-  void traceContour(ConstFloats levels);
-
   int mostFrames_;
   Pass pass_;
   AuditoryStatistics statistics_;
-  Floats levels_, picture_, part_, cepstra_, contour_;
-  size_t contourSteps_ = 0;
+  Floats levels_, input_, part_;
   Workspace memory_;
 };
 

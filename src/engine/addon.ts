@@ -193,7 +193,6 @@ export interface ContrastiveSettings {
 /** See native/encoder/excerpt.h. */
 export interface Description {
   values: Float32Array;
-  contour: Float32Array;
   clarity: number;
 }
 

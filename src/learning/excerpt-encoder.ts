@@ -9,10 +9,9 @@ import { Bank, denseNetwork } from "./bank.ts";
 
 export const EMBEDDING_SIZE = 256;
 
-/** An embedding [256] of length 1, and the level and spectral shape every 30 ms as an MTRNN sequence [steps × 12]. */
 export interface Encoded {
+  /** [EMBEDDING_SIZE], of length 1. */
   embedding: Float32Array;
-  contour: Float32Array;
   /** How far it stands above its background, in nepers. */
   clarity: number;
 }
@@ -79,8 +78,8 @@ export class ExcerptEncoder extends ExcerptNetwork {
     return (await this.describeAll(sounds)).map((description) => this.#project(description));
   }
 
-  #project({ values, contour, clarity }: Description): Encoded {
+  #project({ values, clarity }: Description): Encoded {
     for (let i = 0; i < values.length; i++) values[i] = (values[i] - this.#centre[i]) * this.#scale[i];
-    return { embedding: normalise(this.#projection.forward(values)), contour, clarity };
+    return { embedding: normalise(this.#projection.forward(values)), clarity };
   }
 }

@@ -176,7 +176,17 @@ test("files teach, the odd take is marked in taught order, and no kind of Cancel
   assert.is(await service.taught(), "whistle 7");
   await tap("Undo");
   await sees("Nothing was taught.");
-  assert.equal([await service.taught(), faults], ["whistle 4", []]);
+  assert.is(await service.taught(), "whistle 4");
+
+  await choose(
+    "knock",
+    [0, 1, 2, 3].map((take) => file("knock", take)),
+    "4 takes",
+  );
+  await tap("Learn from 4 takes");
+  await sees(/^Pinna understood: 3 /);
+  await checkLayout("understood");
+  assert.equal(faults, []);
   await Promise.all([browser.close(), service.stop()]);
 });
 

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { readClip } from "../../../audio/clip.ts";
 import { PinnaError } from "../../../errors.ts";
+import { isOdd } from "../../../runtime/lessons.ts";
 import { numberWithin } from "../../../schema.ts";
 import { cleanLabel } from "../../../store/label.ts";
 import { trashedAs } from "../../../store/trash.ts";
@@ -11,9 +12,6 @@ import type { Robot } from "../../robot.ts";
 import { noiseInFile } from "../../teaching/upload.ts";
 import { DONE, type Endpoint, endpoint, WAV } from "./endpoint.ts";
 import { AUDIO_FILES, examplesIn } from "./uploads.ts";
-
-/** A take is odd if, left out of its sound, it would get less confidence than this. */
-const ODD_CONFIDENCE = 0.1;
 
 const ByLabel = v.object({ label: v.string() });
 const ById = v.object({ id: about(v.string(), "An example's id, or the start of it") });
@@ -27,13 +25,12 @@ function soundsOf(robot: Robot): Sounds {
   const { ear, runtime } = robot;
   const { recogniser, labels } = runtime.knowledge.learned;
   const { examples = [], confusable = [] } = recogniser?.review ?? {};
-  const odd = new Set(examples.filter(({ confidence }) => confidence < ODD_CONFIDENCE).map(({ id }) => id));
+  const reviews = new Map(examples.map((example) => [example.id, example]));
   const pairs = confusable.map((pair) => pair.map((sound) => labels[sound]));
   return {
     sounds: ear.sounds().map((sound) => ({
       ...sound,
-      // Of two takes, neither is the odd one.
-      odd: sound.clips.length < 3 ? [] : sound.clips.filter((id) => odd.has(id)),
+      odd: sound.clips.filter((id) => isOdd(reviews.get(id) ?? { confidence: 1 }, sound.clips.length)),
       alike: pairs.flatMap((pair) => (pair.includes(sound.label) ? pair.filter((each) => each !== sound.label) : [])),
     })),
     ignored: ear.ignored(),

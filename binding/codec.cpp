@@ -72,6 +72,11 @@ Napi::Value convert(const Call& call) {
   return toJs(call.env, samples);
 }
 
+template <class Decoder>
+Napi::Value keptShare(const Call& call) {
+  return toJs(call.env, lease<Decoder>(call(0, "the decoder"))->keptShare());
+}
+
 Napi::Value wavBytes(const Call& call) {
   const std::vector<uint8_t> bytes = encodeWav(call(0, "the samples").floats());
   return Napi::Buffer<uint8_t>::Copy(call.env, bytes.data(), bytes.size());
@@ -90,6 +95,9 @@ void exportCodec(Napi::Object exports) {
   define(exports, "streamClipped", streamClipped);
   define(exports, "newConverter", newConverter);
   define(exports, "convert", convert);
+  define(exports, "fileKeptShare", keptShare<FileDecoder>);
+  define(exports, "streamKeptShare", keptShare<StreamDecoder>);
+  define(exports, "converterKeptShare", keptShare<Converter>);
   define(exports, "encodeWav", wavBytes);
 }
 

@@ -5,6 +5,7 @@
 #include "audio/spectrum.h"
 #include "core/angles.h"
 #include "core/error.h"
+#include "kernels/kernels.h"
 
 namespace pinna {
 namespace {
@@ -57,12 +58,25 @@ void Resampler::flush(std::vector<float>& out) {
   if (state_) process(std::vector<float>(speex_resampler_get_input_latency(state_.get()) * channels_), out);
 }
 
+void PeakPower::add(ConstFloats samples) {
+  for (size_t at = 0; at < samples.size;) {
+    const size_t count = std::min(samples.size - at, window_ - count_);
+    sum_ += kernels().dot(samples.data + at, samples.data + at, count);
+    at += count;
+    count_ = (count_ + count) % window_;
+    peak_ = std::max(peak_, sum_);
+    if (count_ == 0) sum_ = 0;
+  }
+}
+
 Converter::Converter(int rate, int channels, std::shared_ptr<MicrophoneArray> array)
     : rate_(rate),
       channels_(channels),
       array_(std::move(array)),
       microphones_(microphonesOf(rate, channels, array_.get())),
-      resampler_(rate, 1, kQuality) {
+      resampler_(rate, 1, kQuality),
+      taken_(rate),
+      made_(kRate) {
   if (microphones_.size() == 1) return;
   selector_.emplace(rate, microphones_.size());
   if (!array_) return;
@@ -70,22 +84,32 @@ Converter::Converter(int rate, int channels, std::shared_ptr<MicrophoneArray> ar
   array_->restart();
 }
 
+void Converter::resample(ConstFloats samples, std::vector<float>& out) {
+  const size_t before = out.size();
+  resampler_.process(samples, out);
+  if (rate_ <= kRate) return;
+  taken_.add(samples);
+  made_.add({out.data() + before, out.size() - before});
+}
+
 void Converter::process(ConstFloats frames, std::vector<float>& out) {
   if (frames.size == 0) return;
   const size_t count = microphones_.size(), length = frames.size / channels_;
-  for (size_t index = blockers_.size(); index < count; index++) blockers_.push_back({finite(frames[microphones_[index]])});
+  for (size_t index = blockers_.size(); index < count; index++)
+    blockers_.push_back({finite(frames[microphones_[index]])});
   const float kept = 1 - kTurn * kDcCornerHz / static_cast<float>(rate_);
   centred_.resize(length * count);
   for (size_t index = 0; index < count; index++) {
     const float* from = frames.data + microphones_[index];
     DcBlocker blocker = blockers_[index];
-    for (size_t frame = 0; frame < length; frame++) centred_[frame * count + index] = blocker.next(finite(from[frame * channels_]), kept);
+    for (size_t frame = 0; frame < length; frame++)
+      centred_[frame * count + index] = blocker.next(finite(from[frame * channels_]), kept);
     blockers_[index] = blocker;
   }
-  if (!selector_) return resampler_.process(centred_, out);
+  if (!selector_) return resample(centred_, out);
   scratch_.clear();
   selector_->process(centred_, scratch_);
-  resampler_.process(scratch_, out);
+  resample(scratch_, out);
   if (!arrayResampler_) return;
   scratch_.clear();
   arrayResampler_->process(centred_, scratch_);
@@ -96,7 +120,7 @@ void Converter::flush(std::vector<float>& out) {
   if (blockers_.empty()) return;
   scratch_.clear();
   if (selector_) selector_->flush(scratch_);
-  resampler_.process(scratch_, out);
+  resample(scratch_, out);
   resampler_.flush(out);
 }
 

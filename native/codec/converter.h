@@ -39,6 +39,19 @@ struct DcBlocker {
   }
 };
 
+/// The highest mean power of any 50 ms of a stream.
+class PeakPower {
+ public:
+  explicit PeakPower(int rate) : window_(rate / 20) {}
+
+  void add(ConstFloats samples);
+  double value() const { return peak_ / static_cast<double>(window_); }
+
+ private:
+  size_t window_, count_ = 0;
+  double sum_ = 0, peak_ = 0;
+};
+
 /// The output does not depend on how the input is chunked.
 class Converter {
  public:
@@ -52,8 +65,12 @@ class Converter {
   void process(ConstFloats frames, std::vector<float>& out);
   /// Appends what is still held, at the end of the input.
   void flush(std::vector<float>& out);
+  /// The share of the power that lies below 8 kHz and so is kept, where the input so far is loudest.
+  double keptShare() const { return taken_.value() > 0 ? made_.value() / taken_.value() : 1; }
 
  private:
+  void resample(ConstFloats samples, std::vector<float>& out);
+
   int rate_;
   size_t channels_;
   std::shared_ptr<MicrophoneArray> array_;
@@ -61,6 +78,7 @@ class Converter {
   std::vector<DcBlocker> blockers_;  // for each microphone, once there is a sample
   std::optional<Selector> selector_;
   Resampler resampler_;
+  PeakPower taken_, made_;
   std::optional<Resampler> arrayResampler_;
   std::vector<float> centred_, scratch_;
 };

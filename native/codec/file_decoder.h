@@ -20,6 +20,7 @@ class FileDecoder {
   /// What has been read so far, before conversion.
   int64_t frames() const { return frames_; }
   double firstChannelSquares() const { return squares_; }
+  double keptShare() const { return converter_ ? converter_->keptShare() : 1; }
   /// Once all is read: whether the file ends before its header says it should.
   bool cutShort() const;
 

@@ -26,6 +26,7 @@ class StreamDecoder {
   State state() const { return state_; }
   /// Whether the last bytes held a sample at full scale, on any channel.
   bool clipped() const;
+  double keptShare() const { return converter_ ? converter_->keptShare() : 1; }
   /// At the end: whether the header promised more.
   bool cutShort() const { return left_ > 0 && left_ < kEndless / 2; }
 

@@ -1,7 +1,8 @@
 // Whole recordings of one sound.
 import type { Heard } from "../engine/addon.ts";
 import { concat, dot, peakOf } from "../engine/arrays.ts";
-import { native, release } from "../engine/load.ts";
+import { isolate } from "../engine/features.ts";
+import { release } from "../engine/load.ts";
 import { BANDS, FRAME, HOP, RATE, spectrogram } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -101,7 +102,7 @@ export function excerptOf(clip: Float32Array): ClipExcerpt {
 
 /** The same, given the clip's mel power. */
 export function excerptIn(power: Float32Array, samples: Float32Array): ClipExcerpt {
-  const { first, end, background, salience } = native().isolate(power);
+  const { first, end, background, salience } = isolate(power);
   const steady = salience > 0 && salience < DOUBTFUL ? { power, background: new Float32Array(BANDS) } : undefined;
   return {
     steady,

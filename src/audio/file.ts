@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import type { FileSummary } from "../engine/addon.ts";
-import { native } from "../engine/load.ts";
+import { FileDecoder } from "../engine/codecs.ts";
+import type { MicrophoneArray } from "../engine/microphone-array.ts";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
-import type { MicrophoneArray } from "./array.ts";
 
 /** Blocks of 16 kHz mono samples. */
 export type Blocks = AsyncIterable<Float32Array>;
@@ -12,6 +12,8 @@ export interface Reading {
   onWarning?(message: string): void;
   /** Called before a block of a live stream in which a sample reached full scale. */
   onClipped?(): void;
+  /** Whether it is to be learned from. It is then refused if its sound lies mostly above 8 kHz. */
+  asTake?: boolean;
   /** Describes the input's channels, and is given their audio. */
   array?: MicrophoneArray;
 }
@@ -22,6 +24,18 @@ export function badAudio(name: string, cause: string): PinnaError {
 
 export function cutShort(name: string): string {
   return `${name} is cut short; it was read as far as it goes`;
+}
+
+/** White noise that is recorded at 48 kHz keeps a third of its power, and can be taught. */
+const LEAST_KEPT = 0.25;
+
+/** Call it once all is decoded. */
+export function requireAudible(name: string, decoder: { keptShare: number }, { asTake }: Reading): void {
+  if (asTake && decoder.keptShare < LEAST_KEPT)
+    throw badAudio(
+      name,
+      "holds a sound that lies mostly above 8 kHz, where Pinna does not hear, so it cannot be taught",
+    );
 }
 
 /** The decoders give a cause but cannot know the name. */
@@ -37,23 +51,22 @@ export function named<Result>(name: string, work: () => Result): Result {
 export async function* decodeFile(
   descriptor: number,
   name: string,
-  { signal, onWarning, array }: Reading,
+  reading: Reading,
 ): AsyncGenerator<Float32Array, FileSummary> {
-  const decoder = named(name, () => native().newFileDecoder(descriptor, array));
+  const { signal, onWarning, array } = reading;
+  const decoder = named(name, () => new FileDecoder(descriptor, array));
   try {
-    for (
-      let count = 1, block = native().fileRead(decoder);
-      block.length > 0;
-      count++, block = native().fileRead(decoder)
-    ) {
+    let count = 0;
+    for (const block of decoder.blocks()) {
       yield block;
-      if (count % 8 === 0) await setImmediate();
+      if (++count % 8 === 0) await setImmediate();
       signal?.throwIfAborted();
     }
-    const summary = native().fileSummary(decoder);
+    requireAudible(name, decoder, reading);
+    const summary = decoder.summary();
     if (summary.cutShort) onWarning?.(cutShort(name));
     return summary;
   } finally {
-    native().dispose(decoder);
+    decoder.dispose();
   }
 }

@@ -2,9 +2,9 @@
 import { closeSync, createReadStream, fstatSync, openSync, statSync } from "node:fs";
 import { isStream } from "../board/microphones.ts";
 import { rowsOf } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { Converter } from "../engine/codecs.ts";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
-import { badAudio, decodeFile, named, type Reading } from "./file.ts";
+import { badAudio, decodeFile, named, type Reading, requireAudible } from "./file.ts";
 import { decodeMedia, decodeStream } from "./stream.ts";
 
 /** Samples in memory, interleaved if there are several channels. */
@@ -48,13 +48,14 @@ async function* decodePath(path: string, reading: Reading): AsyncGenerator<Float
   yield* decodeStream(createReadStream(path), path, reading);
 }
 
-function* convert({ samples, rate, channels = 1 }: Samples, { array }: Reading): Generator<Float32Array> {
-  const converter = named("the input", () => native().newConverter(rate, channels, array));
+function* convert({ samples, rate, channels = 1 }: Samples, reading: Reading): Generator<Float32Array> {
+  const converter = named("the input", () => new Converter(rate, channels, reading.array));
   try {
-    for (const block of rowsOf(samples, 8192 * channels)) yield native().convert(converter, block);
-    yield native().convert(converter);
+    for (const block of rowsOf(samples, 8192 * channels)) yield converter.push(block);
+    yield converter.flush();
+    requireAudible("the input", converter, reading);
   } finally {
-    native().dispose(converter);
+    converter.dispose();
   }
 }
 

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { microphoneFor } from "../board/microphones.ts";
 import { peakOf } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import type { MicrophoneArray } from "../engine/microphone-array.ts";
 import { RATE } from "../engine/spectrum.ts";
 import { messageOf, PinnaError } from "../errors.ts";
 import { negotiate } from "./alsa.ts";
-import { arrayOf, type MicrophoneArray } from "./array.ts";
+import { arrayOf } from "./array.ts";
 import { shownName } from "./camera.ts";
 import { asWav } from "./pcm.ts";
 import { record } from "./recording.ts";
@@ -136,7 +136,7 @@ export async function* capture({
       complaint = cause;
     } finally {
       onArray?.(undefined);
-      if (array) native().dispose(array);
+      array?.dispose();
     }
     // A stall is noticed late: the deafness began with the last block.
     deafSince ??= lastHeard ?? performance.now();

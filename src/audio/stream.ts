@@ -1,8 +1,8 @@
 import { appendFileSync, closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { native } from "../engine/load.ts";
-import { badAudio, cutShort, decodeFile, named, type Reading } from "./file.ts";
+import { StreamDecoder } from "../engine/codecs.ts";
+import { badAudio, cutShort, decodeFile, named, type Reading, requireAudible } from "./file.ts";
 import { containerOf, soundTrack } from "./media.ts";
 
 const MOST_PUSHED = 1 << 16;
@@ -77,28 +77,29 @@ export async function* decodeStream(
   name: string,
   reading: Reading,
 ): AsyncGenerator<Float32Array> {
-  const decoder = native().newStreamDecoder(reading.array);
+  const decoder = new StreamDecoder(reading.array);
   const chunks = abortable(bytes, reading.signal);
   const header: Uint8Array[] = [];
-  const decoding = (): boolean => ["samples", "partway"].includes(native().streamState(decoder));
+  const decoding = (): boolean => ["samples", "partway"].includes(decoder.state);
   try {
     for (let next = await chunks.next(); !next.done; next = await chunks.next()) {
       const chunk = next.value;
       for (let at = 0; at < chunk.length; at += MOST_PUSHED) {
-        const samples = named(name, () => native().streamPush(decoder, chunk.subarray(at, at + MOST_PUSHED)));
-        if (reading.onClipped && native().streamClipped(decoder)) reading.onClipped();
+        const samples = named(name, () => decoder.push(chunk.subarray(at, at + MOST_PUSHED)));
+        if (reading.onClipped && decoder.clipped) reading.onClipped();
         if (samples.length > 0) yield samples;
       }
       // Copied, as the microphone frees each chunk.
       if (!decoding()) header.push(Buffer.from(chunk));
-      if (native().streamState(decoder) === "unsuitable") break;
+      if (decoder.state === "unsuitable") break;
     }
     if (!decoding() && header.every((chunk) => chunk.length === 0)) throw badAudio(name, "is empty");
     if (!decoding()) return yield* decodeSpooled(header, chunks, name, reading);
-    yield native().streamFlush(decoder);
-    if (native().streamState(decoder) === "partway") reading.onWarning?.(cutShort(name));
+    yield decoder.flush();
+    requireAudible(name, decoder, reading);
+    if (decoder.state === "partway") reading.onWarning?.(cutShort(name));
   } finally {
-    native().dispose(decoder);
+    decoder.dispose();
     await chunks.close();
   }
 }

@@ -256,6 +256,10 @@ export interface Addon {
   newConverter(rate: number, channels: number, array?: Handle<"array">): Handle<"converter">;
   /** Without samples, flushes. */
   convert(converter: Handle<"converter">, interleaved?: Floats): Floats;
+  /** The share of the power that lies below 8 kHz, where the input so far is loudest. */
+  fileKeptShare(decoder: Handle<"file">): number;
+  streamKeptShare(decoder: Handle<"stream">): number;
+  converterKeptShare(converter: Handle<"converter">): number;
   encodeWav(samples: Floats): Buffer;
 
   /** Each channel's [x, y, z] in metres, or [] if it is no microphone. See native/direction/array.h. */

@@ -1,5 +1,6 @@
 // Audio of any format, rate and channel count to 16 kHz mono, and back to WAV. A decoder or converter that is given an
-// array hears only its microphones, and fills it.
+// array hears only its microphones, and fills it. `keptShare` is the share of the power that lies below 8 kHz,
+// where the input so far is loudest.
 import type { FileSummary, StreamState } from "./addon.ts";
 import { native } from "./load.ts";
 import type { MicrophoneArray } from "./microphone-array.ts";
@@ -15,6 +16,10 @@ export class FileDecoder extends NativeObject<"file"> {
   *blocks(): Generator<Float32Array> {
     for (let block = native().fileRead(this.handle); block.length > 0; block = native().fileRead(this.handle))
       yield block;
+  }
+
+  get keptShare(): number {
+    return native().fileKeptShare(this.handle);
   }
 
   summary(): FileSummary {
@@ -37,6 +42,10 @@ export class StreamDecoder extends NativeObject<"stream"> {
     return native().streamClipped(this.handle);
   }
 
+  get keptShare(): number {
+    return native().streamKeptShare(this.handle);
+  }
+
   push(bytes: Uint8Array): Float32Array {
     return native().streamPush(this.handle, bytes);
   }
@@ -50,6 +59,10 @@ export class StreamDecoder extends NativeObject<"stream"> {
 export class Converter extends NativeObject<"converter"> {
   constructor(rate: number, channels: number, array?: MicrophoneArray) {
     super(native().newConverter(rate, channels, array?.handle));
+  }
+
+  get keptShare(): number {
+    return native().converterKeptShare(this.handle);
   }
 
   push(interleaved: Float32Array): Float32Array {

@@ -178,6 +178,6 @@ export async function inferPattern(finders: StrokeFinder[], signal?: AbortSignal
     takes.map((take) => Math.max(0, ...silencesOf(take))),
     0.5,
   );
-  const pause = usualSilence > USUAL_PAUSE ? 1.25 * Math.min(usualSilence, LONGEST_SILENCE) : 0;
+  const pause = usualSilence > USUAL_PAUSE ? 0.2 + 1.2 * Math.min(usualSilence, LONGEST_SILENCE) : 0;
   return tones || pause > 0 ? { detector, voices: tones ?? [], stray: 0, gaps: [], pause } : undefined;
 }

@@ -65,7 +65,10 @@ export class StrokeFamily implements Family {
     const views = [...patterns]
       .map(([sound, pattern]) => {
         const strokes = finder ? strokesOf(pattern, finder, busy) : [];
-        return { sound, pattern, strokes: strokes.filter(({ at }) => at >= lead.since) };
+        // Without a count to keep, a stroke that is still going on counts again.
+        const isNew = ({ at, length }: Stroke): boolean =>
+          (pattern.rhythm ? at : at + length - SAME_ONSET) >= lead.since;
+        return { sound, pattern, strokes: strokes.filter(isNew) };
       })
       .filter(({ strokes }) => strokes.length > 0);
     const gaps = views.flatMap(({ pattern }) => pattern.gaps);

@@ -71,6 +71,10 @@ export class StrokeFinder {
     });
   }
 
+  get seconds(): number {
+    return this.#frames * FRAME_SECONDS;
+  }
+
   /** The strokes in order of time. Those that `accepts` refuses count for nothing. */
   find(detector: Detector, accepts: (stroke: Timbre) => boolean = () => true): Stroke[] {
     const { window, spacing, range } = detector;

@@ -127,7 +127,7 @@ export class Watch {
       since: this.since - origin,
       onset: this.#onset - origin,
       candidate: this.#candidate,
-      live: live && origin <= this.since,
+      live: live && origin <= this.#onset,
       sounding,
       isBusy: () => this.#around.isBusy(),
       examine: () => this.#around.examine(samples),

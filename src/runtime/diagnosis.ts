@@ -6,7 +6,7 @@ import { shownName } from "../audio/camera.ts";
 import { type ChannelLevels, isDead, measureLevels } from "../audio/levels.ts";
 import type { Health } from "../board/health.ts";
 import { microphoneFor } from "../board/microphones.ts";
-import { native } from "../engine/load.ts";
+import { simd } from "../engine/system.ts";
 import { messageOf } from "../errors.ts";
 import { IntegrityCheck } from "../store/integrity.ts";
 import { liveClips, soundsOf } from "../store/manifest.ts";
@@ -41,7 +41,7 @@ export async function attempt(
 }
 
 export function checkAddon(): Finding[] {
-  return [{ check: "SIMD", found: `the addon runs on ${native().simd()}` }];
+  return [{ check: "SIMD", found: `the addon runs on ${simd()}` }];
 }
 
 export function checkHealth({ celsius, underVoltage, throttled }: Health): Finding[] {

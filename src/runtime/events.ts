@@ -1,7 +1,7 @@
 import { arrayOf } from "../audio/array.ts";
 import { type AudioInput, decode } from "../audio/input.ts";
 import { microphoneFor } from "../board/microphones.ts";
-import { native, release } from "../engine/load.ts";
+import { release } from "../engine/load.ts";
 import { type ListenEvent, Listener } from "./listener.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -38,6 +38,6 @@ export async function* eventsOf(
     signal?.removeEventListener("abort", following.stop);
     following.stop();
     listener.dispose();
-    if (array) native().dispose(array);
+    array?.dispose();
   }
 }

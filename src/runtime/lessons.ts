@@ -55,8 +55,9 @@ async function* clipsOf(
   input: AudioInput,
   ignoring: boolean,
   split: boolean,
-  reading: Reading,
+  given: Reading,
 ): AsyncGenerator<Float32Array> {
+  const reading = { ...given, asTake: !ignoring };
   if (!split && !ignoring) return yield await readClip(input, reading);
   let count = 0;
   for await (const clip of split ? cutTakes(decode(input, reading)) : piecesOf(input, IGNORED_PIECE, reading)) {

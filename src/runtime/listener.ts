@@ -1,8 +1,8 @@
-import type { MicrophoneArray } from "../audio/array.ts";
 import type { Excerpt } from "../audio/clip.ts";
 import type { MicrophoneStatus } from "../audio/microphone.ts";
 import { logistic } from "../engine/arrays.ts";
 import { release } from "../engine/load.ts";
+import type { MicrophoneArray } from "../engine/microphone-array.ts";
 import { AudioStream, MARGIN } from "../listening/audio-stream.ts";
 import type { Candidate, Span } from "../listening/scores.ts";
 import { type Report, type Track, Tracker } from "../listening/tracker.ts";

@@ -1,8 +1,10 @@
 // Which stretch of an array's audio tells where a sound came from, and what to listen for in it.
 import { closeSync, openSync } from "node:fs";
-import type { MicrophoneArray } from "../audio/array.ts";
 import { addScaled } from "../engine/arrays.ts";
-import { native, release } from "../engine/load.ts";
+import { FileDecoder } from "../engine/codecs.ts";
+import { release } from "../engine/load.ts";
+import { multiply } from "../engine/matrix.ts";
+import type { MicrophoneArray } from "../engine/microphone-array.ts";
 import { RATE, Spectrum } from "../engine/spectrum.ts";
 import type { Sound } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
@@ -18,14 +20,14 @@ function addTake(sum: Float32Array, path: string): void {
   const descriptor = openSync(path, "r");
   const [spectrum, total] = [new Spectrum("hannBins"), new Float32Array(SPECTRUM_BINS)];
   try {
-    const decoder = native().newFileDecoder(descriptor);
-    for (let block = native().fileRead(decoder); block.length > 0; block = native().fileRead(decoder)) {
+    const decoder = new FileDecoder(descriptor);
+    for (const block of decoder.blocks()) {
       const power = spectrum.process(block);
       const ones = new Float32Array(power.length / SPECTRUM_BINS).fill(1);
-      if (ones.length > 0) addScaled(total, native().multiply(ones, power, SPECTRUM_BINS), 1);
+      if (ones.length > 0) addScaled(total, multiply(ones, power, SPECTRUM_BINS), 1);
       release(block, power);
     }
-    native().dispose(decoder);
+    decoder.dispose();
   } finally {
     spectrum.dispose();
     closeSync(descriptor);
@@ -51,18 +53,10 @@ export class Locator {
    */
   follow(array: MicrophoneArray, start: number, sudden: boolean, taught?: Sound): { first: Bearing; latest: Bearing } {
     const onset = start - LEAD;
-    const background = sudden
-      ? native().arraySpectrum(array, RATE * (onset - BEFORE), RATE * onset)
-      : new Float32Array(BINS);
+    const background = sudden ? array.spectrum(RATE * (onset - BEFORE), RATE * onset) : new Float32Array(BINS);
     const expected = taught && this.#spectrumOf(taught);
     const within = (seconds: number, end: number): number | undefined => {
-      const degrees = native().arrayLocate(
-        array,
-        RATE * Math.max(onset, end - seconds),
-        RATE * end,
-        background,
-        expected,
-      );
+      const degrees = array.locate(RATE * Math.max(onset, end - seconds), RATE * end, background, expected);
       return degrees === undefined ? undefined : Math.round(degrees) % 360;
     };
     return {

@@ -140,6 +140,8 @@ function validCalls(descriptor) {
     streamPush: () => [addon.newStreamDecoder(), addon.encodeWav(floats(100))],
     streamFlush: () => [addon.newStreamDecoder()],
     streamState: () => [addon.newStreamDecoder()],
+    streamKeptShare: () => [addon.newStreamDecoder()],
+    converterKeptShare: () => [addon.newConverter(44100, 2)],
     streamClipped: () => [addon.newStreamDecoder()],
     newArray: () => [[[0, 0, 0], [], [0.05, 0, 0]]],
     arraySpectrum: () => [filledArray(), 0, 2000],
@@ -240,7 +242,7 @@ test("no argument crashes the process: each call works or throws a PinnaError", 
   const descriptor = openSync(writeWav(join(scratch(), "a.wav"), floats(100)), "r");
   const calls = validCalls(descriptor);
   // These take a descriptor, set the budget or free an array, so the values here would touch the test process itself.
-  const apart = ["setMemoryBudget", "release", "tryLock", "newFileDecoder", "fileRead", "fileSummary"];
+  const apart = ["setMemoryBudget", "release", "tryLock", "newFileDecoder", "fileRead", "fileSummary", "fileKeptShare"];
   assert.equal([...new Set([...Object.keys(calls), ...apart])].sort(), Object.keys(addon).sort());
   for (const name of apart)
     for (const value of [undefined, "x", -1, Number.NaN, {}])

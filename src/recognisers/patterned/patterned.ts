@@ -2,6 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import { type ClipExcerpt, excerptOf } from "../../audio/clip.ts";
 import { logistic, rowsOf } from "../../engine/arrays.ts";
+import { release } from "../../engine/load.ts";
 import { mapConcurrently } from "../../engine/training.ts";
 import { Encoders } from "../../learning/encoders.ts";
 import { OUTPUTS } from "../../learning/hops.ts";
@@ -16,7 +17,6 @@ import { outputsOf } from "../fused/first-stage.ts";
 import { learnFused } from "../fused/fused.ts";
 import {
   candidateOf,
-  type Example,
   keyOf,
   type Learn,
   type Lesson,
@@ -26,7 +26,10 @@ import {
   type Verdict,
 } from "../recogniser.ts";
 import { groupsOf, strokeFamilyOf, wordFamilyOf } from "./families.ts";
-import { type Structure, strokesIn, studySound } from "./study.ts";
+import { type Structure, studyIgnored, studySound } from "./study.ts";
+
+/** Of the ignored examples, the most that are tried against the patterns on each change. */
+const MOST_SUSPECTS = 64;
 
 /** All that teaching adds to `fused`. */
 interface Plan {
@@ -75,13 +78,18 @@ async function planOf(lesson: Lesson, fused: Recogniser, encoders: Encoders, tea
     return structuredClone(await studySound(examples, encoders, teaching));
   });
   const groups = groupsOf(sounds, (sound) => fused.similarities?.(sound) as Float32Array);
-  const counts = await mapConcurrently(groups.length > 0 ? lesson.ignored : [], 1, (each) => strokesIn(each, teaching));
-  const plan: Plan = { sounds, groups, ignoredCounts: new Set(counts), lookAlikes: [] };
+  const ignored = groups.length > 0 ? lesson.ignored : [];
+  const studied = await mapConcurrently(ignored, 1, (example) => studyIgnored(example, teaching));
+  const plan: Plan = { sounds, groups, ignoredCounts: new Set(studied.map(({ strokes }) => strokes)), lookAlikes: [] };
   const families = familiesOf(plan);
-  for (const { id, sound } of fused.review?.overruled.filter(({ sound }) => families[sound]) ?? []) {
-    const excerpt = excerptOf(await (lesson.ignored.find((example) => example.id === id) as Example).read());
-    const outcome = checkClip(excerpt, { ...fused.recognise(excerpt), sound }, families, encoders);
-    if (!outcome?.accepted) plan.lookAlikes.push({ id, sound });
+  const overruled = new Set(fused.review?.overruled.map(({ id }) => id));
+  const suspects = lesson.ignored.filter(({ id }, index) => overruled.has(id) || studied[index]?.brief);
+  for (const { id, read } of families.some(Boolean) ? suspects.slice(0, MOST_SUSPECTS) : []) {
+    const excerpt = excerptOf(await read());
+    const verdict = fused.recognise(excerpt);
+    const outcome = verdict.confidence >= 0.5 ? checkClip(excerpt, verdict, families, encoders) : undefined;
+    if (outcome && !outcome.accepted) plan.lookAlikes.push({ id, sound: verdict.sound });
+    release(excerpt.samples, excerpt.power);
   }
   return plan;
 }

@@ -21,6 +21,7 @@ export interface Structure {
 const [FIRST_TAKES, MOST_TAKES, WORD_TAKES] = [4, 8, 12];
 /** The mean log odds of speech from which takes are of a word. */
 const SPOKEN = 10;
+const BRIEF_SECONDS = 6;
 
 async function wordOf(examples: Example[], encoders: Encoders): Promise<Word | undefined> {
   const [takes, speech] = [[], []] as [Word["takes"], number[]];
@@ -64,11 +65,12 @@ export function studySound(examples: Example[], encoders: Encoders, { cache, sig
   });
 }
 
-export function strokesIn(example: Example, { cache }: Teaching): Promise<number> {
+/** An ignored example's number of strokes, and whether it is short enough to be one sound. */
+export function studyIgnored(example: Example, { cache }: Teaching): Promise<{ strokes: number; brief: boolean }> {
   return cache.remember(`strokes-${example.id}`, `${MODEL_VERSION}`, async () => {
     const finder = await finderOf(example);
-    const count = countStrokes(finder);
+    const studied = { strokes: countStrokes(finder), brief: finder.seconds < BRIEF_SECONDS };
     finder.dispose();
-    return count;
+    return studied;
   });
 }

@@ -26,7 +26,7 @@ export async function* takesInFile(file: AudioInput, signal: AbortSignal): Async
   const whole: Float32Array[] = [];
   let length = 0;
   async function* copied(): AsyncGenerator<Float32Array> {
-    for await (const block of decode(file, { signal })) {
+    for await (const block of decode(file, { signal, asTake: true })) {
       length += block.length;
       if (length <= MOST_SAMPLES) whole.push(block.slice());
       yield block;

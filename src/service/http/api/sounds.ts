@@ -56,7 +56,10 @@ export const SOUNDS: Endpoint[] = [
     reply: TeachReport,
     limit: "work",
     handle: async ({ ear }, { query, exchange }) =>
-      ear.teach(cleanLabel(query.label), await examplesIn(exchange, async (file) => [await readClip(file)])),
+      ear.teach(
+        cleanLabel(query.label),
+        await examplesIn(exchange, async (file) => [await readClip(file, { asTake: true })]),
+      ),
   }),
   endpoint({
     method: "PATCH",

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import * as v from "valibot";
+import { concat } from "../../src/engine/arrays.ts";
 import { encodeWav } from "../../src/engine/codecs.ts";
 import { renamesBetween } from "../../src/service/heard/corrections.ts";
 import { History } from "../../src/service/heard/history.ts";
@@ -109,6 +110,14 @@ test("there is one draft at a time, within limits, and cancelling while it is le
   await until(async () => (await api("GET teaching")).state !== "idle", "learning to begin");
   await Promise.all([api(`DELETE teaching${of}`), learning]);
   assert.equal([await service.taught(), await api("GET teaching")], ["", null]);
+
+  const whistles = `?draft=${(await api("POST teaching", { label: "whistle" })).id}`;
+  const series = encodeWav(
+    concat([0, 1, 2].flatMap((take) => [new Float32Array(48_000), everydaySound("whistle", take)])),
+  );
+  assert.is((await api(`POST teaching/take${whistles}&whole`, series)).takes.length, 1);
+  assert.is((await api(`POST teaching/take${whistles}`, series)).takes.length, 1 + 3);
+  await api(`DELETE teaching${whistles}`);
 
   const noise = `?draft=${(await api("POST teaching", { label: null })).id}`;
   const hum = (seconds) => encodeWav(Float32Array.from({ length: 16000 * seconds }, (_, index) => Math.sin(index / 9)));

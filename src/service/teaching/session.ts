@@ -65,10 +65,12 @@ export class TeachingSession {
   }
 
   /** Adds all of a file's takes, or none. */
-  async addFile(file: AudioInput, signal: AbortSignal): Promise<void> {
+  async addFile(file: AudioInput, signal: AbortSignal, keepWhole: boolean): Promise<void> {
     this.#requireOpen();
     const added: Take[] = [];
-    for await (const samples of (this.#label === null ? noiseInFile : takesInFile)(file, signal)) {
+    for await (const samples of this.#label === null
+      ? noiseInFile(file, signal)
+      : takesInFile(file, signal, keepWhole)) {
       const take = this.#takeOf(samples);
       if (!this.#takes.some(({ wav }) => wav.equals(take.wav))) added.push(take);
       withinLimits([...this.#takes, ...added]);

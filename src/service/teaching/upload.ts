@@ -21,8 +21,12 @@ export function requireFewTakes(seconds: number[]): void {
   );
 }
 
-/** The file as one take, or cut into its takes if it holds a series or is too long to be one. */
-export async function* takesInFile(file: AudioInput, signal: AbortSignal): AsyncGenerator<Float32Array> {
+/** The file as one take, or cut into its takes if it is too long to be one or, unless `keepWhole`, holds a series. */
+export async function* takesInFile(
+  file: AudioInput,
+  signal: AbortSignal,
+  keepWhole: boolean,
+): AsyncGenerator<Float32Array> {
   const whole: Float32Array[] = [];
   let length = 0;
   async function* copied(): AsyncGenerator<Float32Array> {
@@ -34,11 +38,13 @@ export async function* takesInFile(file: AudioInput, signal: AbortSignal): Async
   }
   const waiting: Float32Array[] = [];
   let count = 0;
+  const isSeries = (): boolean => count >= LEAST_SERIES && (!keepWhole || length > MOST_SAMPLES);
   for await (const take of cutTakes(copied())) {
     waiting.push(take);
-    if (++count >= LEAST_SERIES) yield* waiting.splice(0);
+    count++;
+    if (isSeries()) yield* waiting.splice(0);
   }
-  if (count >= LEAST_SERIES) return;
+  if (isSeries()) return yield* waiting;
   const takes = length > MOST_SAMPLES ? waiting : [concat(whole)].filter((samples) => !isSilent(samples));
   if (takes.length === 0) throw badAudio("the file", "has no sound that stands out from its background");
   yield* takes;

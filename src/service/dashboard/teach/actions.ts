@@ -74,14 +74,16 @@ export function stopRecording({ id }: Draft): Promise<void> {
 
 export async function addFiles({ id }: Draft, files: File[]): Promise<void> {
   const faults: string[] = [];
+  // Several files are a take each, even if each holds a slow pattern that looks like a series.
+  const path = withQuery("teaching/take", { draft: id, ...(files.length > 1 && { whole: "" }) });
   uploading.set(true);
   await step(async (signal) => {
     for (const file of files) {
-      await call("POST", withQuery("teaching/take", { draft: id }), file, signal).catch((error) => {
+      await call("POST", path, file, signal).catch((error) => {
         signal.throwIfAborted();
         faults.push(
           explain(error, {
-            "bad-audio": `The robot found no sound in “${file.name}”, or cannot read that kind of file.`,
+            "bad-audio": `The robot found no sound in “${file.name}” that it can hear, or cannot read such a file.`,
             "over-limit": `“${file.name}” is too much: one teaching holds 50 takes and 5 minutes, and a file 48 MB.`,
           }),
         );

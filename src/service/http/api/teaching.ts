@@ -95,13 +95,16 @@ export const TEACHING: Endpoint[] = [
     method: "POST",
     path: "/api/teaching/take",
     summary: "Adds a file to a draft: as one take, or cut apart if it holds three or more, or lasts over 30 s",
-    query: OfDraft,
+    query: v.object({
+      ...OfDraft.entries,
+      whole: v.optional(about(v.string(), "If present, a file of up to 30 s is never cut apart")),
+    }),
     body: AUDIO_FILE,
     reply: Draft,
     limit: "work",
     async handle({ teaching }, { query, exchange }) {
       const session = teaching.named(query.draft);
-      await session.addFile(exchange.body(LIMITS.uploadBytes), exchange.closed);
+      await session.addFile(exchange.body(LIMITS.uploadBytes), exchange.closed, query.whole !== undefined);
       return session.draft;
     },
   }),

@@ -21,10 +21,7 @@ using Weights = __m512i;
 using Inputs = __m512i;
 PINNA_INLINE Weights loadWeights(const int8_t* from) { return _mm512_loadu_si512(from); }
 PINNA_INLINE Inputs loadInputs(const uint8_t* from) { return _mm512_set1_epi32(wordAt(from)); }
-PINNA_INLINE Ints addProducts(Ints sums, Inputs a, Weights b) {
-  asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(a), "v"(b));  // with the intrinsic, GCC 12 copies every sum twice
-  return sums;
-}
+PINNA_INLINE Ints addProducts(Ints sums, Inputs a, Weights b) { return (Ints)_mm512_dpbusd_epi32((__m512i)sums, a, b); }
 #elif defined(__AVX2__)
 constexpr int kWeightRun = 4, kIntegerSums = 10;
 using Weights = __m256i;

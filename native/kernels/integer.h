@@ -77,11 +77,11 @@ void integerTile(const IntegerProduct& product, const int8_t* b, int row, int co
   const ptrdiff_t depth = product.depth;
   ptrdiff_t k = 0;
   // A live hop gives the deep layers one row. A core that runs in order then needs more work to put between its loads.
-  for (; Rows == 1 && k + 16 < depth; k += 16) {
+  for (; Rows == 1 && k + 16 <= depth; k += 16) {
     PINNA_UNROLL for (int i = 0; i < 16; i += 4) addDepths(k + i);
   }
-  do addDepths(k);
-  while ((k += 4) < depth);
+  // Written as a do-while loop, this makes GCC 12 spill the sums.
+  for (; k < depth; k += 4) addDepths(k);
 
   const ptrdiff_t columns = product.columns, first = row * columns + column;
   const float *scales = product.b.scales + column, *totals = product.b.totals + column;

@@ -13,6 +13,8 @@ const LEAST_TAKES = 3;
 /** In seconds. */
 const LONGEST_BEEP = 1.2;
 const MOST_STROKES = 32;
+/** In frames. */
+const BOUNCE = 13;
 /** Finds any stroke, before anything is known of the sound. */
 const OPEN: Detector = { window: 5, spacing: 9, range: 12, bands: new Float32Array(BANDS).fill(1) };
 /** Takes of a machine agree within these nepers. */
@@ -26,8 +28,9 @@ const [SAME_VOICE, SAME_PLACE] = [0.55, 0.7];
 /** In seconds: the pause that an alarm may make between its rounds, and the silence that ends a sound without a pattern. */
 const [ALARM_PAUSE, USUAL_PAUSE] = [3, 0.5];
 
+/** The seconds before each stroke but the first. One that hardly raises the level had no silence before it. */
 function silencesOf(strokes: Stroke[]): number[] {
-  return gapsOf(strokes).map((gap, index) => gap - strokes[index].length);
+  return gapsOf(strokes).map((gap, index) => (strokes[index + 1].attack > 3 * APART ? gap - strokes[index].length : 0));
 }
 
 /** The pitches of the take's strokes, if each is a tone that every take has. */
@@ -74,9 +77,12 @@ function timbresOf(takes: Stroke[][]): Voice[] | undefined {
 }
 
 /** Suited to these strokes, so that it takes no echo or flutter within one for the next. */
-function detectorFor(take: Stroke[], tones?: Voice[]): Detector {
+function detectorFor(take: Stroke[], takes: Stroke[][], tones?: Voice[]): Detector {
   const shortest = Math.min(...gapsOf(take), 1) / FRAME_SECONDS;
-  if (!tones) return { ...OPEN, spacing: Math.max(OPEN.spacing, Math.min(14, 0.5 * shortest)) };
+  // A latch or a heel may strike twice in one stroke.
+  const bounces = takes.flatMap(gapsOf).some((gap) => gap < BOUNCE * FRAME_SECONDS);
+  if (!tones)
+    return { ...OPEN, spacing: bounces ? BOUNCE : Math.max(OPEN.spacing, Math.min(BOUNCE - 2, 0.5 * shortest)) };
   const length = Math.min(...take.map((stroke) => stroke.length)) / FRAME_SECONDS;
   const bands = OPEN.bands.map((_, band) => Number(tones.some(({ spectrum }) => spectrum[band] > 0.15)));
   const window = Math.round(Math.max(5, Math.min(12, 0.3 * shortest, length)));
@@ -85,10 +91,9 @@ function detectorFor(take: Stroke[], tones?: Voice[]): Detector {
   return { window, range, spacing: Math.max(OPEN.spacing, Math.min(0.7 * shortest, 1.3 * length + 10)), bands };
 }
 
-/** The most by which a gap lies from its mean over the takes, in nepers. `relative` leaves out each take's tempo. */
-function timingSpread(takes: Stroke[][], relative: boolean): number {
-  const logs = takes.map((take) => gapsOf(take).map(Math.log));
-  const rows = logs.map((row) => Float32Array.from(row, (gap) => gap - (relative ? mean(row) : 0)));
+/** The most by which a gap lies from its mean over the takes, in nepers. */
+function timingSpread(takes: Stroke[][]): number {
+  const rows = takes.map((take) => Float32Array.from(gapsOf(take), Math.log));
   const usual = meanRow(rows);
   return Math.max(0, ...rows.flatMap((row) => [...row].map((gap, place) => Math.abs(gap - usual[place]))));
 }
@@ -136,7 +141,7 @@ async function countedPattern(takes: Stroke[][], sought: Sought, signal?: AbortS
   const steady = takes[0].length === 1 && takes.some(([{ length }]) => length > LONGEST_BEEP);
   if (steady || takes[0].length > MOST_STROKES || !takes.every(fits)) return undefined;
   const { voices } = sought;
-  const machine = isPitched(sought) && timingSpread(takes, false) < MACHINE.gap + 0.03 / Math.min(...gapsOf(takes[0]));
+  const machine = isPitched(sought) && timingSpread(takes) < MACHINE.gap + 0.03 / Math.min(...gapsOf(takes[0]));
   const steps = takes.map((take) => stepsOf(take, voices));
   const rhythm =
     (await learnRhythm(steps, machine ? TOLERANCE.machine : TOLERANCE.person, signal)) ??
@@ -162,7 +167,7 @@ export async function inferPattern(finders: StrokeFinder[], signal?: AbortSignal
   // Echoes only add strokes, so the take with the fewest is the likeliest to show the true ones.
   const plainest = found.reduce((least, take) => (take.length < least.length ? take : least));
   const tones = tonesOf(plainest, found);
-  const detector = detectorFor(plainest, tones);
+  const detector = detectorFor(plainest, found, tones);
   const takes = finders.map((finder) =>
     tones ? strokesOf({ detector, voices: tones, stray: 0 }, finder) : finder.find(detector),
   );

@@ -7,7 +7,8 @@ import { renderNoise, renderTake } from "../../src/synth/sources.ts";
 import { BIN, folderOf, pinna, scratch, soundFolder, writeWav } from "../support/helpers.ts";
 
 const test = suite("eval's protocols");
-const sounds = soundFolder(["doorbell", "keys", "whistle"], 7);
+// None of these has a pattern, whose repeats would be one event.
+const sounds = soundFolder(["bark", "keys", "whistle"], 7);
 const talk = writeWav(join(scratch(), "talk.wav"), renderTake(1, 1, 0, "speech"));
 
 const run = (input, protocol, ...args) =>

@@ -18,7 +18,7 @@ function follow(pattern) {
 }
 
 asRoot("it builds, runs its demo, and learns a sound", () => {
-  const { folder, run } = newDebian("nodejs,git,sudo,ca-certificates");
+  const { folder, run } = newDebian("nodejs,git,sudo,passwd,ca-certificates");
   run("useradd --create-home maker && echo 'maker ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/maker");
   user.clone = cloneAt("HEAD", join(folder, "home/maker/pinna"));
   for (const [take, name] of [..."abcde"].entries())

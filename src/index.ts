@@ -24,10 +24,10 @@ export {
   type TeachOptions,
 } from "./pinna.ts";
 export type { ModelName } from "./recognisers/models.ts";
+export type { ListenEvent, SoundEndEvent, SoundEvent } from "./runtime/detections.ts";
 export type { ListenOptions } from "./runtime/events.ts";
 export type { Answer } from "./runtime/knowledge.ts";
 export type { TeachReport } from "./runtime/lessons.ts";
-export type { ListenEvent, SoundEndEvent, SoundEvent } from "./runtime/listener.ts";
 export type { PinnaOptions } from "./runtime/runtime.ts";
 export type { Difference } from "./store/history.ts";
 export type { TaughtSound, TaughtTake } from "./store/listing.ts";

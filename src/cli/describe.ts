@@ -1,7 +1,8 @@
 // Answers, events and reports in words.
+
+import type { ListenEvent } from "../runtime/detections.ts";
 import type { Answer } from "../runtime/knowledge.ts";
 import type { TeachReport } from "../runtime/lessons.ts";
-import type { ListenEvent } from "../runtime/listener.ts";
 import { counted } from "../text.ts";
 import { note, print, warn } from "./terminal.ts";
 

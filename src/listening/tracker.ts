@@ -18,6 +18,8 @@ export interface Track extends Span {
   speech: boolean;
   /** Whether it began in the foreground, and was not found running in the background. */
   sudden: boolean;
+  /** For a pattern that was put together from several tracks, the first of them. */
+  lead?: Track;
 }
 
 /** A track is reported once as "whole", or as "begun" and later as "ended". */

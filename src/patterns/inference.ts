@@ -147,7 +147,9 @@ async function countedPattern(takes: Stroke[][], sought: Sought, signal?: AbortS
     (await learnRhythm(steps, machine ? TOLERANCE.machine : TOLERANCE.person, signal)) ??
     (await learnRhythm(steps, Number.POSITIVE_INFINITY, signal));
   const gaps = [...meanRow(takes.map((take) => Float32Array.from(gapsOf(take))))];
-  return rhythm && { ...sought, rhythm, gaps, pause: machine && gaps.length > 0 ? ALARM_PAUSE : 0 };
+  // Each ring of a doorbell is an event, but three or more beeps on one note are how an alarm sounds.
+  const alarm = machine && voices.length === 1 && gaps.length > 1;
+  return rhythm && { ...sought, rhythm, gaps, pause: alarm ? ALARM_PAUSE : 0 };
 }
 
 export function countStrokes(finder: StrokeFinder): number {

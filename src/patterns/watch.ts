@@ -156,6 +156,7 @@ export class Watch {
     this.#end();
     const track: Track = {
       ...this.#first,
+      lead: this.#first,
       ...around.naming(outcome.candidate),
       first: around.hopAt(start),
       last: around.hopAt(end),

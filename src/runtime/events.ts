@@ -2,7 +2,8 @@ import { arrayOf } from "../audio/array.ts";
 import { type AudioInput, decode } from "../audio/input.ts";
 import { microphoneFor } from "../board/microphones.ts";
 import { release } from "../engine/load.ts";
-import { type ListenEvent, Listener } from "./listener.ts";
+import type { ListenEvent } from "./detections.ts";
+import { Listener } from "./listener.ts";
 import type { Runtime } from "./runtime.ts";
 
 export interface ListenOptions {

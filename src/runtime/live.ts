@@ -1,8 +1,9 @@
 import { PassThrough } from "node:stream";
 import { type Capturing, capture, type MicrophoneStatus } from "../audio/microphone.ts";
 import { release } from "../engine/load.ts";
+import type { Hearing, ListenEvent } from "./detections.ts";
 import type { Feed } from "./guided.ts";
-import type { Hearing, ListenEvent, Listener } from "./listener.ts";
+import type { Listener } from "./listener.ts";
 
 /** Events that wait for a reader who is busy; older ones are dropped. */
 const MOST_WAITING = 1000;

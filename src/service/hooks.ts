@@ -1,5 +1,5 @@
 import { isStream } from "../board/microphones.ts";
-import type { SoundEvent } from "../runtime/listener.ts";
+import type { SoundEvent } from "../runtime/detections.ts";
 import { cleanLabel, labelKey } from "../store/label.ts";
 import { Job } from "./job.ts";
 

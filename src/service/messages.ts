@@ -1,7 +1,7 @@
 // What the HTTP API sends, as schemas. They type the service and its clients, and the OpenAPI file is made from them.
 import * as v from "valibot";
 import type { MicrophoneStatus } from "../audio/microphone.ts";
-import type { SoundEndEvent, SoundEvent } from "../runtime/listener.ts";
+import type { SoundEndEvent, SoundEvent } from "../runtime/detections.ts";
 
 /** The schema, with a description for the OpenAPI file. */
 export function about<Schema extends v.GenericSchema>(

@@ -10,6 +10,7 @@ import { Locator } from "../../src/runtime/locator.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
 import { degreesApart, heardBy, hiss, interleaved, profileOf, SQUARE } from "../support/array.ts";
 import { collect, pinna, rejects, scratch, sox, taught } from "../support/helpers.ts";
+import { claps, taughtPatterns } from "../support/patterns.ts";
 
 const test = suite("direction");
 const knock = everydaySound("knock", 9);
@@ -156,6 +157,14 @@ test("listen gives unknown sounds of a file a direction, only with a profile tha
     /array.wav has 4 channels, but the microphone's profile describes 6/,
   );
   assert.is(listen("--device", "hw:1").status, 2);
+});
+
+test("a slow pattern has its direction, though it is decided long after its strokes", async () => {
+  const { ear } = await taughtPatterns({ double: () => claps([1.9]) });
+  const input = interleaved(heardBy(SQUARE, 9, [{ samples: claps([1.9]), at: 1, degrees: 200, gain: 1 }]));
+  const [{ label, direction, reported }] = await collect(ear.listen({ input, device: profileOf(SQUARE) }));
+  assert.equal([label, reported > 5], ["double", true]);
+  points(direction, 200);
 });
 
 test("a profile with wrong positions is refused with the cause", async () => {

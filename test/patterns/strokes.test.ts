@@ -106,6 +106,16 @@ test("an alarm that repeats is one ongoing event, also if its takes hold several
   }
 });
 
+test("each ring of a doorbell is an event of its own", async () => {
+  const ring = (take) => atRms(everydaySound("doorbell", take), 0.01);
+  const { ear } = await taughtPatterns({ doorbell: ring });
+  const sounds = await soundsIn(ear, inTurn([7, 8, 9].map(ring), 1).samples);
+  assert.equal(
+    sounds.map(({ label }) => label),
+    Array(3).fill("doorbell"),
+  );
+});
+
 test("a pattern of 15 s is counted to its end", async () => {
   const { ear } = await taughtPatterns({ long: () => beeps(2600, 0.3, 0.47, 20) });
   await assertNames(

@@ -22,11 +22,11 @@ export type Notice =
 export type Feed = AsyncIterable<Float32Array | "clipped" | "spliced">;
 
 /**
- * "ready" comes once the background is known, and "onset" as soon as something is loud. A take that is "faint" or
- * "clipped" is not used. "silent" comes after some seconds without a take, and "timeout" after a minute.
+ * "ready" comes once the background is known, and "onset" as soon as something is loud. A "faint" take is of no use,
+ * and a "clipped" one is distorted. "silent" comes after some seconds without a take, and "timeout" after a minute.
  */
 export type TakeEvent =
-  { type: "take"; samples: Float32Array } | { type: "ready" | "onset" | "faint" | "clipped" | "silent" | "timeout" };
+  { type: "take" | "clipped"; samples: Float32Array } | { type: "ready" | "onset" | "faint" | "silent" | "timeout" };
 
 const SETTLING_SECONDS = 0.5;
 /** Clipping and splices are noted before their block, which is no longer than this. */
@@ -46,6 +46,7 @@ const ONSET_RATIO = 10;
 const FLOOR_RISE = 1.5;
 /** The power of a step or two of 16-bit audio. */
 const LEAST_FLOOR = 1e-9;
+const QUIETER = "Move away or lower the microphone's gain.";
 
 function isFaint(take: Float32Array): boolean {
   const { power, background } = excerptOf(take);
@@ -75,7 +76,7 @@ export async function* takeEvents(feed: Feed): AsyncGenerator<TakeEvent> {
   let told: TakeEvent["type"] | undefined;
   const judge = (samples: Float32Array, start: number): TakeEvent => {
     const during = (at: number): boolean => at > start - BLOCK_SECONDS && at < start + samples.length / RATE;
-    if (marks.clipped.some(during)) return { type: "clipped" };
+    if (marks.clipped.some(during)) return { type: "clipped", samples };
     return isFaint(samples) ? { type: "faint" } : { type: "take", samples };
   };
   try {
@@ -128,8 +129,11 @@ function stopped(): PinnaError {
   return new PinnaError("microphone", "the microphone stopped, so nothing was taught");
 }
 
+/** One clipped take is set aside as an accident. If the next clips too, the sound is that loud, and such takes count. */
 async function* promptForTakes(feed: Feed, label: string, total: number): AsyncGenerator<Notice, Float32Array[]> {
   const takes: Float32Array[] = [];
+  let setAside: Float32Array | undefined;
+  let keepsClipped = false;
   const notice = (type: "prompt" | "take" | "fault", message: string): Notice => ({
     type,
     message,
@@ -143,15 +147,26 @@ async function* promptForTakes(feed: Feed, label: string, total: number): AsyncG
         "microphone",
         "no sound stood out for a minute, so nothing was taught; `pinna doctor` checks the microphone",
       );
-    if (type === "take") yield notice("take", `Got take ${takes.push(event.samples)}`);
+    const before = takes.length;
+    if (type === "take") {
+      setAside = undefined;
+      yield notice("take", `Got take ${takes.push(event.samples)}`);
+    } else if (type === "clipped" && (setAside || keepsClipped)) {
+      for (const samples of [...(setAside ? [setAside] : []), event.samples].slice(0, total - before))
+        yield notice("fault", `Take ${takes.push(samples)} was clipped, and is kept. ${QUIETER}`);
+      [setAside, keepsClipped] = [undefined, true];
+    } else if (type === "clipped") {
+      setAside = event.samples;
+      yield notice(
+        "fault",
+        `Take ${before + 1} was clipped, so make it again. ${QUIETER} If it clips again, it is kept.`,
+      );
+    }
     if (takes.length === total) return takes;
-    const next = takes.length + 1;
     if (type === "silent") yield notice("fault", "No take yet. Make the sound closer to the microphone, or louder.");
     if (type === "faint") yield notice("fault", "That was too faint to learn from. Come closer or make it louder.");
-    if (type === "clipped")
-      yield notice("fault", `Take ${next} was clipped, so make it again. Move away or lower the microphone's gain.`);
-    if (type === "ready" || type === "take")
-      yield notice("prompt", `Make the sound "${label}" now (take ${next} of ${total})`);
+    if (type === "ready" || type === "take" || type === "clipped")
+      yield notice("prompt", `Make the sound "${label}" now (take ${takes.length + 1} of ${total})`);
   }
   throw stopped();
 }

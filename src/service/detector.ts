@@ -45,7 +45,8 @@ function wavOf({ clip }: Hearing): Buffer {
   return wav;
 }
 
-function keyOf({ start, label }: SoundEvent | SoundEndEvent): string {
+/** The same for a sound's event and for its end. */
+export function keyOf({ start, label }: Pick<HeardSound, "start" | "label">): string {
   return JSON.stringify([start, label]);
 }
 

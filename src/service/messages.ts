@@ -196,6 +196,7 @@ const DraftTake = v.object({
   id: v.number(),
   seconds: v.number(),
   spectrogram: string("Base64 of [48 × 64] bytes of 0.5 dB"),
+  clipped: flag("It was too loud for the microphone, and was kept all the same"),
   example: v.optional(string("Its id in the store, once it is taught")),
 });
 export type DraftTake = v.InferOutput<typeof DraftTake>;

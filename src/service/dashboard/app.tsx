@@ -1,6 +1,6 @@
 import { type JSX, render } from "preact";
 import { setToken } from "./api.ts";
-import { connection, keepConnected, type RobotState, robot } from "./connection.ts";
+import { connect, connection, keepConnected, type RobotState, robot } from "./connection.ts";
 import { Icon } from "./controls.tsx";
 import { takesText } from "./format.ts";
 import { Heard } from "./listen/heard.tsx";
@@ -137,11 +137,17 @@ function Page(): JSX.Element {
   );
 }
 
-// A link may carry the token after a #, which browsers never send.
-if (location.hash.startsWith("#token=")) {
+/** A link may carry the token after a #, which browsers never send. Returns whether this one did. */
+function takeTokenFromLink(): boolean {
+  if (!location.hash.startsWith("#token=")) return false;
   setToken(new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token") as string);
   history.replaceState(null, "", location.pathname);
+  return true;
 }
+
+takeTokenFromLink();
+// In a tab that already shows the page, such a link loads nothing.
+addEventListener("hashchange", () => takeTokenFromLink() && connect());
 keepConnected();
 render(
   <>

@@ -1,12 +1,12 @@
 // With the setting "keep-history", the timeline and the unknown groups outlast a restart in the store's heard/ folder.
 import { existsSync } from "node:fs";
-import { readdir, readFile, rm } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
 import { messageOf } from "../../errors.ts";
 import { checkedJson } from "../../schema.ts";
 import { clipId } from "../../store/clip-id.ts";
-import { makeFolder, replaceFile } from "../../store/files.ts";
+import { makeFolder, removeFiles, replaceFile } from "../../store/files.ts";
 import { ID } from "../../store/manifest.ts";
 import { HeardSound } from "../messages.ts";
 import type { Labelled } from "./corrections.ts";
@@ -16,14 +16,18 @@ import type { RecentSounds } from "./recent.ts";
 const INDEX = "index.json";
 /** Of the grouped sounds' audio. The newest are kept. */
 const MOST_BYTES = 4 << 20;
-/** This many of a sound's takes tell it again if it is renamed while the service is stopped. */
-const TELLING_TAKES = 5;
+/** This many ids of each sound's takes are saved, to identify it if it is renamed while the service is stopped. */
+const IDENTIFYING_TAKES = 5;
 
 const Index = v.object({
   sounds: v.array(v.object({ label: v.string(), clips: v.array(v.string()) })),
   history: SavedHistory,
   unknown: v.array(v.object({ clip: v.pipe(v.string(), v.regex(ID)), sound: v.omit(HeardSound, ["id"]) })),
 });
+
+function isArchiveFile(name: string): boolean {
+  return name === INDEX || (name.endsWith(".wav") && ID.test(name.slice(0, -4)));
+}
 
 interface Parts {
   history: History;
@@ -72,10 +76,12 @@ export class Archive {
     return this.#saving;
   }
 
-  /** Deletes all that was kept. */
-  clear(): Promise<void> {
-    return rm(this.#folder, { recursive: true, force: true }).catch((error) =>
-      this.#parts.warn(`the old history was not deleted: ${messageOf(error)}`),
+  /** Deletes all that was kept, and says so. */
+  async clear(): Promise<void> {
+    const { warn } = this.#parts;
+    await removeFiles(this.#folder, isArchiveFile).then(
+      (removed) => removed && warn('"keep-history" is off, so the history that was kept has been deleted'),
+      (error) => warn(`the old history was not deleted: ${messageOf(error)}`),
     );
   }
 
@@ -95,12 +101,12 @@ export class Archive {
       if (!existsSync(path)) await replaceFile(path, wav);
       unknown.unshift({ clip, sound });
     }
-    const telling = sounds.map(({ label, clips }) => ({ label, clips: clips.slice(0, TELLING_TAKES) }));
-    const index = JSON.stringify(v.parse(Index, { sounds: telling, history: history.save(), unknown }));
+    const identified = sounds.map(({ label, clips }) => ({ label, clips: clips.slice(0, IDENTIFYING_TAKES) }));
+    const index = JSON.stringify(v.parse(Index, { sounds: identified, history: history.save(), unknown }));
     if (index === this.#written) return;
     await replaceFile(join(this.#folder, INDEX), index);
     this.#written = index;
     const wanted = new Set([INDEX, ...unknown.map(({ clip }) => `${clip}.wav`)]);
-    for (const name of await readdir(this.#folder)) if (!wanted.has(name)) await rm(join(this.#folder, name));
+    await removeFiles(this.#folder, (name) => isArchiveFile(name) && !wanted.has(name));
   }
 }

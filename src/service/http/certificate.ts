@@ -1,7 +1,7 @@
 // The certificate that HTTPS is served with: the owner's, or one that the robot makes for itself.
 import { execFile } from "node:child_process";
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createSecureContext } from "node:tls";
 import { promisify } from "node:util";
@@ -68,14 +68,16 @@ export async function certificateFor(
 ): Promise<Certificate> {
   if (settings["tls-cert"]) return readCertificate(settings["tls-cert"], settings["tls-key"]);
   const path = join(store, STORE_FILE);
+  // Only a file that is missing or was read and found damaged is replaced. Another user's may still be pinned.
+  const kept = await readFile(path, "utf8").catch((error: Error) => error);
   try {
-    if (existsSync(path)) return readCertificate(path);
+    if (typeof kept === "string") return certificateOf(kept, kept, path);
   } catch (error) {
     warn(`${messageOf(error)}; a new certificate takes its place`);
   }
   const pem = await selfSigned(settings.name);
-  await replaceFile(path, pem, 0o600).catch((error) =>
-    warn(`the certificate could not be kept, so the next start has another: ${messageOf(error)}`),
-  );
+  const unreadable = kept instanceof Error && codeOf(kept) !== "ENOENT";
+  const fault = unreadable ? kept : await replaceFile(path, pem, 0o600).catch((error) => error);
+  if (fault) warn(`the certificate is a temporary one, so the next start has another: ${messageOf(fault)}`);
   return certificateOf(pem, pem, "openssl's output");
 }

@@ -9,6 +9,8 @@ const MOST_JSON_BYTES = 1 << 16;
 /** A client that has this much waiting for it is dropped, so that it cannot hold up anything. */
 const MOST_WAITING_BYTES = 1 << 18;
 const KEEP_ALIVE_MS = 10_000;
+/** The connection is closed if a body has not arrived by then. */
+const BODY_MS = 120_000;
 
 const STATUSES: Record<string, number> = {
   "invalid-argument": 400,
@@ -43,8 +45,11 @@ export class Exchange {
   readonly response: ServerResponse;
   /** Aborts when the response ends or the client goes. */
   readonly closed: AbortSignal;
+  readonly #deadline: NodeJS.Timeout;
 
-  constructor(request: IncomingMessage, response: ServerResponse) {
+  constructor(request: IncomingMessage, response: ServerResponse, bodyMs = BODY_MS) {
+    this.#deadline = setTimeout(() => request.complete || request.destroy(), bodyMs).unref();
+    request.on("close", () => clearTimeout(this.#deadline));
     const closing = new AbortController();
     response.on("close", () => closing.abort());
     this.request = request;
@@ -60,11 +65,13 @@ export class Exchange {
     return Object.fromEntries(new URLSearchParams(this.request.url?.slice(this.path.length)));
   }
 
-  async *body(mostBytes: number): AsyncGenerator<Buffer> {
+  /** If `patient`, the body may take any time, so long as it keeps coming. */
+  async *body(mostBytes: number, { patient = false } = {}): AsyncGenerator<Buffer> {
     const tooLarge = new PinnaError("over-limit", `the body may be at most ${mostBytes} bytes`);
     if (Number(this.request.headers["content-length"]) > mostBytes) throw tooLarge;
     let size = 0;
     for await (const chunk of this.request.iterator({ destroyOnReturn: false })) {
+      if (patient) this.#deadline.refresh();
       size += chunk.length;
       if (size > mostBytes) throw tooLarge;
       yield chunk;

@@ -71,7 +71,8 @@ export async function serveHttp(
     if (result !== undefined) exchange.sendJson(result);
   };
   const server = createServer(
-    { headersTimeout: 10_000, requestTimeout: 120_000, connectionsCheckingInterval: 5000 },
+    // Each exchange times its own body, since a backup may take longer than any other.
+    { headersTimeout: 10_000, requestTimeout: 0, connectionsCheckingInterval: 5000 },
     (request, response) => {
       const exchange = new Exchange(request, response.setHeaders(HEADERS));
       answer(exchange)

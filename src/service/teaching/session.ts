@@ -21,6 +21,8 @@ export interface RecordOptions {
   seconds: number;
   /** The id of a take that the first new one replaces. */
   replace?: number;
+  /** Keeps the take that was just refused as clipped. A draft that holds a clipped take accepts more of them. */
+  keepClipped?: boolean;
 }
 
 /** The teaching of one sound. Its takes are gathered in memory, and the store is touched only by `learn`. */
@@ -32,6 +34,8 @@ export class TeachingSession {
   #progress: Pick<Draft, "state" | "recording" | "fault" | "report"> = { state: "idle" };
   #takes: Take[] = [];
   #nextId = 1;
+  /** The last take, if it was refused as clipped. */
+  #refused?: Float32Array;
   /** The recording or learning that is under way. */
   #work?: { stop: AbortController; ended: Promise<unknown> };
   /** The examples that `learn` added to the store. */
@@ -84,12 +88,16 @@ export class TeachingSession {
   record(recorder: Recorder, options: RecordOptions, signal: AbortSignal): Promise<void> {
     if (options.replace !== undefined) this.#take(options.replace);
     return this.#run(signal, async (stopped) => {
-      if (this.#label !== null && options.replace === undefined && this.#takes.length >= options.takes) return;
+      const kept = options.keepClipped ? this.#refused : undefined;
+      if (kept) {
+        this.#keep(kept, options.replace, true);
+        this.#show({ state: "idle" });
+      }
+      const rest = { ...options, replace: kept ? undefined : options.replace };
+      if (this.#label !== null && rest.replace === undefined && this.#takes.length >= rest.takes) return;
       const feed = recorder.open(stopped);
       try {
-        const fault = await (this.#label === null
-          ? this.#recordNoise(feed, options)
-          : this.#recordTakes(feed, options));
+        const fault = await (this.#label === null ? this.#recordNoise(feed, rest) : this.#recordTakes(feed, rest));
         this.#show({ state: "idle", fault });
       } catch (error) {
         if (!stopped.aborted) throw error;
@@ -154,18 +162,21 @@ export class TeachingSession {
   }
 
   /** Returns why it ended too soon, if it did. */
-  async #recordTakes(feed: Feed, { takes: total, replace }: RecordOptions): Promise<Draft["fault"]> {
+  async #recordTakes(feed: Feed, { takes: total, replace, keepClipped }: RecordOptions): Promise<Draft["fault"]> {
     this.#show({ state: "settling", recording: { done: this.#takes.length, total, replace } });
     for await (const event of takeEvents(feed)) {
       const { type } = event;
       if (type === "timeout") return type;
-      const replacing = type === "take" ? undefined : this.#progress.recording?.replace;
-      if (type === "take") this.#keep(event.samples, this.#progress.recording?.replace);
-      if (type === "take" && this.#takes.length >= total) return undefined;
+      const replacing = this.#progress.recording?.replace;
+      const counts =
+        type === "take" || (type === "clipped" && (keepClipped || this.#takes.some((take) => take.clipped)));
+      if (counts) this.#keep(event.samples, replacing, type === "clipped" || undefined);
+      else if (type === "clipped") this.#refused = event.samples;
+      if (counts && this.#takes.length >= total) return undefined;
       this.#show({
         state: type === "onset" ? "hearing" : "waiting",
-        recording: { done: this.#takes.length, total, replace: replacing },
-        fault: type === "silent" || type === "faint" || type === "clipped" ? type : undefined,
+        recording: { done: this.#takes.length, total, replace: counts ? undefined : replacing },
+        fault: !counts && (type === "silent" || type === "faint" || type === "clipped") ? type : undefined,
       });
     }
     return "microphone";
@@ -180,9 +191,10 @@ export class TeachingSession {
     return "microphone";
   }
 
-  #keep(samples: Float32Array, replace?: number): void {
+  #keep(samples: Float32Array, replace?: number, clipped?: true): void {
+    this.#refused = undefined;
     const at = this.#takes.findIndex(({ id }) => id === replace);
-    const take = this.#takeOf(samples);
+    const take = { ...this.#takeOf(samples), clipped };
     this.#takes = withinLimits(at < 0 ? [...this.#takes, take] : this.#takes.with(at, take));
   }
 

@@ -58,11 +58,12 @@ export async function begin(label: string | null, files?: File[]): Promise<void>
   if (draft) await (files ? addFiles(draft, files) : record(draft, TAKES));
 }
 
-export function record({ id }: Draft, takes: number, replace?: number): Promise<void> {
+export function record({ id }: Draft, takes: number, replace?: number, keepClipped?: true): Promise<void> {
+  const body = { takes, replace, keepClipped };
   return step(
     async (signal) => {
       // Each change also comes on the page's event stream. This one only has to stay open.
-      for await (const _ of stream("POST", withQuery("teaching/record", { draft: id }), { takes, replace }, signal));
+      for await (const _ of stream("POST", withQuery("teaching/record", { draft: id }), body, signal));
     },
     { busy: "The robot is recording for someone else. Try again in a moment." },
   );

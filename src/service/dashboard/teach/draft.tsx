@@ -15,7 +15,7 @@ export const AUDIO_FILES = "audio/*,video/*,.wav,.m4a,.mp3,.flac,.ogg,.opus";
 const FAULTS: Record<NonNullable<Draft["fault"]>, string> = {
   silent: "Nothing heard yet. Make the sound closer to the robot, or louder.",
   faint: "That was too faint, so it does not count. Come closer, or make it louder.",
-  clipped: "That was too loud, so it does not count. Move away a little.",
+  clipped: "That was too loud, so it does not count. Move away a little, if you can.",
   timeout: "Nothing stood out for a minute, so recording stopped. Does the level move when you clap?",
   microphone: "The microphone stopped. Check that it is plugged in.",
 };
@@ -105,7 +105,7 @@ export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotS
             draft={draft}
             take={take}
             number={index + 1}
-            note={take.id === recording?.replace && "being redone"}
+            note={take.id === recording?.replace ? "being redone" : take.clipped && "too loud"}
           >
             {open && (
               <>
@@ -126,7 +126,14 @@ export function DraftStep({ draft, state, fault }: { draft: Draft; state: RobotS
         ))}
       </ul>
       <footer class="stack">
-        {recording && <Button onClick={() => stopRecording(draft)}>Stop recording</Button>}
+        {recording && (
+          <div class="buttons">
+            <Button onClick={() => stopRecording(draft)}>Stop recording</Button>
+            {draft.fault === "clipped" && (
+              <Button onClick={() => record(draft, recording.total, recording.replace, true)}>Keep it anyway</Button>
+            )}
+          </div>
+        )}
         {draft.state === "idle" && !reading && (
           <>
             <div class="buttons">

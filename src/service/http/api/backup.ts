@@ -1,28 +1,29 @@
 // A backup is the file that `pinna export` writes and `pinna import` reads.
 import { createReadStream, statSync } from "node:fs";
-import { rm, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import * as v from "valibot";
 import { PinnaError } from "../../../errors.ts";
 import { LIMITS } from "../../../limits.ts";
 import type { Pinna } from "../../../pinna.ts";
-import { isFull, makeFolder } from "../../../store/files.ts";
+import { isFull, makeFolder, removeFiles } from "../../../store/files.ts";
 import { about } from "../../messages.ts";
 import { type Binary, type Endpoint, endpoint } from "./endpoint.ts";
 
 const TAR: Binary = { mediaType: "application/x-tar" };
+const SPOOLED = "backup.pinna";
 
 /** Lends `work` a path in the store, since /tmp may be in memory. What a crash left there goes too. */
 async function withSpool<Result>(ear: Pinna, work: (path: string) => Promise<Result>): Promise<Result> {
   const folder = join(ear.folder, "spool");
   await makeFolder(folder, 0o700);
   try {
-    return await work(join(folder, "backup.pinna"));
+    return await work(join(folder, SPOOLED));
   } catch (error) {
     throw isFull(error) ? new PinnaError("bad-store", "the robot's disk has no room for the backup") : error;
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await removeFiles(folder, (name) => name === SPOOLED);
   }
 }
 
@@ -54,7 +55,7 @@ export const BACKUP: Endpoint[] = [
     limit: "backup",
     handle: ({ ear }, { exchange }) =>
       withSpool(ear, async (path) => {
-        await writeFile(path, exchange.body(LIMITS.bundleBytes));
+        await writeFile(path, exchange.body(LIMITS.bundleBytes, { patient: true }));
         return { added: await ear.import(path) };
       }),
   }),

@@ -62,6 +62,9 @@ export const TEACHING: Endpoint[] = [
     body: v.strictObject({
       ...AMOUNTS,
       replace: v.optional(about(wholeNumber(1, 2 ** 48), "The id of a take that the first new one replaces")),
+      keepClipped: v.optional(
+        about(v.boolean(), "Keeps the take that was just refused as clipped, and any later ones"),
+      ),
     }),
     reply: { events: Draft },
     async handle({ teaching, recorder, events }, { query, body, exchange }) {

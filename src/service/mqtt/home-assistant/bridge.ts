@@ -1,13 +1,12 @@
 // Keeps Home Assistant's entities in step with the robot, and obeys its controls.
 import { messageOf } from "../../../errors.ts";
 import type { Sound } from "../../../store/manifest.ts";
+import { keyOf } from "../../detector.ts";
 import type { HeardSound } from "../../messages.ts";
 import type { Robot } from "../../robot.ts";
 import type { Broker } from "../broker.ts";
 import { DISCOVERY, entitiesOf, nodeOf } from "./entities.ts";
 import { Sensors } from "./sensors.ts";
-
-const keyOf = ({ start, label }: Pick<HeardSound, "start" | "label">): string => JSON.stringify([start, label]);
 
 export class HomeAssistantBridge {
   readonly #broker: Broker;

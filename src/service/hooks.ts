@@ -1,6 +1,7 @@
 import { isStream } from "../board/microphones.ts";
 import type { SoundEvent } from "../runtime/detections.ts";
-import { cleanLabel, labelKey } from "../store/label.ts";
+import { cleanLabel } from "../store/label.ts";
+import { labelKey } from "../store/label-key.ts";
 import { Job } from "./job.ts";
 
 const SECRETS = /^PINNA_(TOKEN|MQTT)/;

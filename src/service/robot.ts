@@ -52,7 +52,7 @@ export class Robot {
     this.corrections = new Corrections(this);
     this.detector = new Detector(this);
     this.map = new SoundMap(this);
-    this.teaching = new TeachingSessions(this.ear, this.events);
+    this.teaching = new TeachingSessions(this.ear, runtime.store, this.events);
   }
 
   /** A recording's embedding by `encoder`. */
@@ -64,7 +64,7 @@ export class Robot {
     const { ear, corrections, history, recent, embed, runtime } = this;
     const archive = new Archive(ear.folder, { history, recent, embed, warn: runtime.warn });
     const save = (): unknown => this.#keepHistory && archive.save(corrections.sounds);
-    if (!this.#keepHistory) await archive.clear();
+    if (!this.#keepHistory) archive.clear();
     const follow = (before?: Labelled[]): unknown =>
       corrections.follow(before).catch((error) => runtime.warn(messageOf(error)));
     follow(this.#keepHistory ? await archive.load() : []);

@@ -1,6 +1,6 @@
 // Writes that survive a power cut, and the lock that keeps writers apart.
-import { lchownSync, statSync } from "node:fs";
-import { type FileHandle, mkdir, open, readdir, rename, rm, rmdir, writeFile } from "node:fs/promises";
+import { lchownSync, lstatSync, readdirSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { type FileHandle, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tryLock } from "../engine/system.ts";
@@ -58,12 +58,13 @@ export async function replaceFile(path: string, data: Parameters<typeof writeFil
  * Deletes the files in a folder whose names `isOurs` accepts, with their temporaries, and then the folder if it is
  * empty. A store may be a folder in which its owner keeps other things. Returns whether any file was deleted.
  */
-export async function removeFiles(folder: string, isOurs: (name: string) => boolean): Promise<boolean> {
+export function removeFiles(folder: string, isOurs: (name: string) => boolean): boolean {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return false;
-  const names = (await readdir(folder)).filter((name) => isOurs(name.replace(TEMPORARY, "")));
-  for (const name of names) await rm(join(folder, name), { force: true });
-  await rmdir(folder).catch(() => {});
-  return names.length > 0;
+  const names = readdirSync(folder);
+  const ours = names.filter((name) => isOurs(name.replace(TEMPORARY, "")));
+  for (const name of ours) rmSync(join(folder, name), { force: true });
+  if (ours.length === names.length && !lstatSync(folder).isSymbolicLink()) rmdirSync(folder);
+  return ours.length > 0;
 }
 
 /** Moves each file or folder, as [from, to]. The new names are on the disk when this returns. */

@@ -2,7 +2,8 @@
 import * as v from "valibot";
 import { PinnaError } from "../errors.ts";
 import { checked, checkedJson, numberWithin, wholeNumber } from "../schema.ts";
-import { isCleanLabel, labelKey } from "./label.ts";
+import { isCleanLabel } from "./label.ts";
+import { labelKey } from "./label-key.ts";
 import {
   EMPTY,
   ID,

@@ -1,5 +1,6 @@
 import { PinnaError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
+import { labelKey } from "./label-key.ts";
 
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029]/u;
 
@@ -20,12 +21,6 @@ export function cleanLabel(text: string): string {
 
 export function isCleanLabel(text: string): boolean {
   return text === text.normalize("NFC").trim() && faultOf(text) === undefined;
-}
-
-/** The same for labels that differ only in case, spacing or characters that cannot be seen. */
-export function labelKey(label: string): string {
-  const visible = label.replace(/\p{Default_Ignorable_Code_Point}/gu, "");
-  return visible.replace(/\s+/g, " ").trim().toUpperCase().toLowerCase().normalize("NFC");
 }
 
 /** Refuses a new sound's label if nothing of it can be seen. */

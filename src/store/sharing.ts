@@ -1,6 +1,6 @@
 // Merges a robot's manifest with its swarm's. These functions are pure; service/mqtt/swarm.ts does the exchange.
 import { LIMITS } from "../limits.ts";
-import { labelKey } from "./label.ts";
+import { labelKey } from "./label-key.ts";
 import {
   clipsOf,
   IGNORED,

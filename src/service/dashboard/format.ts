@@ -1,4 +1,5 @@
 // Words, times, sizes and colours that several parts of the page share.
+import { labelKey } from "../../store/label-key.ts";
 import type { Sounds } from "../messages.ts";
 
 export type Sound = Sounds["sounds"][number];
@@ -21,8 +22,8 @@ export function dateAndTime(time: string): string {
 
 /** The taught sound that a typed name means. Case and spacing do not count. */
 export function soundCalled(sounds: Sound[], typed: string): Sound | undefined {
-  const plain = (label: string): string => label.trim().replace(/\s+/g, " ");
-  return sounds.find(({ label }) => plain(label).localeCompare(plain(typed), "en", { sensitivity: "accent" }) === 0);
+  const alike = sounds.filter(({ label }) => labelKey(label) === labelKey(typed));
+  return alike.find(({ label }) => label === typed.trim()) ?? alike[0];
 }
 
 /** A sound's colour on the map, the timeline and its row. Neighbours in the list lie a golden angle apart. */

@@ -77,12 +77,14 @@ export class Archive {
   }
 
   /** Deletes all that was kept, and says so. */
-  async clear(): Promise<void> {
+  clear(): void {
     const { warn } = this.#parts;
-    await removeFiles(this.#folder, isArchiveFile).then(
-      (removed) => removed && warn('"keep-history" is off, so the history that was kept has been deleted'),
-      (error) => warn(`the old history was not deleted: ${messageOf(error)}`),
-    );
+    try {
+      if (removeFiles(this.#folder, isArchiveFile))
+        warn('"keep-history" is off, so the history that was kept is deleted');
+    } catch (error) {
+      warn(`the old history was not deleted: ${messageOf(error)}`);
+    }
   }
 
   async #write(sounds: Labelled[]): Promise<void> {
@@ -107,6 +109,6 @@ export class Archive {
     await replaceFile(join(this.#folder, INDEX), index);
     this.#written = index;
     const wanted = new Set([INDEX, ...unknown.map(({ clip }) => `${clip}.wav`)]);
-    await removeFiles(this.#folder, (name) => isArchiveFile(name) && !wanted.has(name));
+    removeFiles(this.#folder, (name) => isArchiveFile(name) && !wanted.has(name));
   }
 }

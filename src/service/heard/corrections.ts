@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Pinna } from "../../pinna.ts";
 import type { Answer } from "../../runtime/knowledge.ts";
 import type { EventBus } from "../events.ts";
-import { exampleIdOf } from "../example-id.ts";
+import { exampleIdOf, exampleLabels } from "../examples.ts";
 import type { Correction } from "../messages.ts";
 import type { History } from "./history.ts";
 import { isUnknown, type RecentSounds, type Revision } from "./recent.ts";
@@ -67,7 +67,7 @@ export class Corrections {
       // A false alarm is mended once it is no longer named. An unknown sound must now be told as an ignored one.
       if (answer.label === taught && !answer.paused && (taught !== null || wasNamed || answer.ignored)) right++;
     }
-    const owners = this.#owners();
+    const owners = exampleLabels(ear);
     for (const [index, id] of held.entries()) {
       const example = examples[Math.max(0, index - held.length + examples.length)];
       recent.markTaught(id, example);
@@ -86,7 +86,7 @@ export class Corrections {
     recent.rename(renames);
     history.rename(renames);
     events.changed();
-    const owners = this.#owners();
+    const owners = exampleLabels(ear);
     let revised = false;
     for (const sound of recent.revisable()) {
       await setImmediate(); // listening goes on between sounds
@@ -99,13 +99,6 @@ export class Corrections {
   /** Ends the pass that is under way. */
   stop(): void {
     this.#pass++;
-  }
-
-  /** Each example's label, which is null for an ignored one. */
-  #owners(): Map<string | undefined, string | null> {
-    const { ear } = this.#parts;
-    const sounds = [...ear.sounds(), { label: null, clips: ear.ignored() }];
-    return new Map(sounds.flatMap(({ label, clips }) => clips.map((id) => [id, label])));
   }
 
   #classify(wav: Buffer): Promise<Answer> {

@@ -1,11 +1,11 @@
 // Moves clips between a robot and the broker, which keeps each under its id. A request for one that the broker has
 // lost is kept too, until some robot can answer it, so no robot needs to repeat it.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { LIMITS } from "../../limits.ts";
 import { clipId } from "../../store/clip-id.ts";
-import { inheritOwner } from "../../store/files.ts";
+import { inheritOwner, removeFiles } from "../../store/files.ts";
 import { ID } from "../../store/manifest.ts";
 import { readIntact } from "../../store/recordings.ts";
 import type { Broker } from "./broker.ts";
@@ -29,7 +29,7 @@ export class Transfer {
     this.#broker = broker;
     this.#topic = topic;
     this.#folder = join(store, "incoming");
-    rmSync(this.#folder, { recursive: true, force: true });
+    removeFiles(this.#folder, (name) => ID.test(name));
     broker.client.on("connect", () => {
       this.#awaited.clear();
       this.requested.clear();

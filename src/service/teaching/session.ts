@@ -2,11 +2,14 @@ import { randomUUID } from "node:crypto";
 import { isSilent } from "../../audio/clip.ts";
 import type { AudioInput } from "../../audio/input.ts";
 import { encodeWav } from "../../engine/codecs.ts";
+import { release } from "../../engine/load.ts";
 import { RATE } from "../../engine/spectrum.ts";
 import { PinnaError } from "../../errors.ts";
 import type { Pinna } from "../../pinna.ts";
 import { type Feed, recordNoise, takeEvents } from "../../runtime/guided.ts";
-import { exampleIdOf } from "../example-id.ts";
+import type { Store } from "../../store/store.ts";
+import { exampleIdOf, exampleLabels } from "../examples.ts";
+import { reclaimMemory } from "../heap-trimmer.ts";
 import type { Draft, DraftTake } from "../messages.ts";
 import { thumbnailOf } from "../spectrum.ts";
 import type { Recorder } from "./recorder.ts";
@@ -30,6 +33,7 @@ export class TeachingSession {
   readonly id: string = randomUUID();
   readonly #label: string | null;
   readonly #ear: Pinna;
+  readonly #store: Store;
   readonly #onChange: () => void;
   #progress: Pick<Draft, "state" | "recording" | "fault" | "report"> = { state: "idle" };
   #takes: Take[] = [];
@@ -38,12 +42,13 @@ export class TeachingSession {
   #refused?: Float32Array;
   /** The recording or learning that is under way. */
   #work?: { stop: AbortController; ended: Promise<unknown> };
-  /** The examples that `learn` added to the store. */
-  #added: string[] = [];
+  /** The examples that `learn` gave this label. One that was `moved` had another before. */
+  #learned: { id: string; moved: boolean }[] = [];
 
-  constructor(label: string | null, ear: Pinna, onChange: () => void) {
+  constructor(label: string | null, ear: Pinna, store: Store, onChange: () => void) {
     this.#label = label;
     this.#ear = ear;
+    this.#store = store;
     this.#onChange = onChange;
   }
 
@@ -76,11 +81,13 @@ export class TeachingSession {
       ? noiseInFile(file, signal)
       : takesInFile(file, signal, keepWhole)) {
       const take = this.#takeOf(samples);
+      release(samples);
       if (!this.#takes.some(({ wav }) => wav.equals(take.wav))) added.push(take);
       withinLimits([...this.#takes, ...added]);
     }
     this.#requireOpen();
     this.#takes.push(...added);
+    reclaimMemory();
     this.#show({ ...this.#progress, fault: undefined });
   }
 
@@ -111,33 +118,40 @@ export class TeachingSession {
     return this.#run(signal, async (stopped) => {
       this.#show({ state: "learning" });
       const [ear, label, wavs] = [this.#ear, this.#label, this.#takes.map(({ wav }) => wav)];
-      const before = this.#stored();
+      const before = exampleLabels(ear);
       const ids: string[] = [];
       if (label !== null) for (const wav of wavs) ids.push(await exampleIdOf(wav));
       const options = { signal: stopped };
       const report = await (label === null ? ear.ignore(wavs, options) : ear.teach(label, wavs, options));
-      this.#added = (label === null ? ear.ignored() : ids).filter((id) => !before.has(id));
+      this.#learned = [...new Set(label === null ? ear.ignored() : ids)]
+        .filter((id) => before.get(id) !== label)
+        .map((id) => ({ id, moved: before.has(id) }));
       this.#takes = this.#takes.map((take, index) => ({ ...take, example: ids[index] }));
       this.#show({ state: "taught", report });
     });
   }
 
-  /** Stops what is under way. If learning had already ended, the takes that it added are forgotten. */
+  /** Stops what is under way. If learning had ended, it is undone, or if other changes have followed, its new takes are forgotten. */
   async cancel(): Promise<void> {
     await this.#stop();
-    const held = this.#stored();
-    const added = this.#added.filter((id) => held.has(id));
-    if (added.length > 0) await this.#ear.forgetExamples(added);
+    const labels = exampleLabels(this.#ear);
+    const held = this.#learned.filter(({ id }) => labels.has(id));
+    const last = new Set(
+      this.#store
+        .read()
+        .history.at(-1)
+        ?.clips.map(({ id }) => id),
+    );
+    const isLast = last.size === held.length && held.every(({ id }) => last.has(id) && labels.get(id) === this.#label);
+    const added = held.filter(({ moved }) => !moved).map(({ id }) => id);
+    // Only an undo gives back the takes that were moved over from another sound.
+    if (isLast && held.length > 0) await this.#ear.undo();
+    else if (added.length > 0) await this.#ear.forgetExamples(added);
   }
 
   /** Ends a recording, whoever began it. The takes stay. */
   async stopRecording(): Promise<void> {
     if (this.#progress.recording) await this.#stop();
-  }
-
-  /** The ids of all examples in the store. */
-  #stored(): Set<string> {
-    return new Set([...this.#ear.ignored(), ...this.#ear.sounds().flatMap(({ clips }) => clips)]);
   }
 
   async #stop(): Promise<void> {

@@ -1,6 +1,7 @@
 import { PinnaError } from "../../errors.ts";
 import type { Pinna } from "../../pinna.ts";
 import { cleanLabel, labelAmong, requireVisible } from "../../store/label.ts";
+import type { Store } from "../../store/store.ts";
 import type { EventBus } from "../events.ts";
 import type { Draft } from "../messages.ts";
 import { TeachingSession } from "./session.ts";
@@ -11,12 +12,14 @@ const IDLE_MS = 30 * 60_000;
 /** Holds the one teaching session that there may be at a time. It outlasts the page that began it. */
 export class TeachingSessions {
   readonly #ear: Pinna;
+  readonly #store: Store;
   readonly #events: EventBus;
   #session?: TeachingSession;
   readonly #expiry = setTimeout(() => this.#expire(), IDLE_MS).unref();
 
-  constructor(ear: Pinna, events: EventBus) {
+  constructor(ear: Pinna, store: Store, events: EventBus) {
     this.#ear = ear;
+    this.#store = store;
     this.#events = events;
   }
 
@@ -32,7 +35,8 @@ export class TeachingSessions {
     const label = typed === null ? null : cleanLabel(typed);
     if (label !== null) requireVisible(label);
     const taught = this.#ear.sounds().map((sound) => sound.label);
-    this.#session = new TeachingSession(label && (labelAmong(taught, label) ?? label), this.#ear, () => this.#touch());
+    const spelt = label && (labelAmong(taught, label) ?? label);
+    this.#session = new TeachingSession(spelt, this.#ear, this.#store, () => this.#touch());
     this.#touch();
     return this.#session.draft;
   }

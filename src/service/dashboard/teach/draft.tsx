@@ -15,7 +15,7 @@ export const AUDIO_FILES = "audio/*,video/*,.wav,.m4a,.mp3,.flac,.ogg,.opus";
 const FAULTS: Record<NonNullable<Draft["fault"]>, string> = {
   silent: "Nothing heard yet. Make the sound closer to the robot, or louder.",
   faint: "That was too faint, so it does not count. Come closer, or make it louder.",
-  clipped: "That was too loud, so it does not count. Move away a little, if you can.",
+  clipped: "That was too loud, so it does not count. Move away a little.",
   timeout: "Nothing stood out for a minute, so recording stopped. Does the level move when you clap?",
   microphone: "The microphone stopped. Check that it is plugged in.",
 };

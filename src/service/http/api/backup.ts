@@ -8,6 +8,7 @@ import { PinnaError } from "../../../errors.ts";
 import { LIMITS } from "../../../limits.ts";
 import type { Pinna } from "../../../pinna.ts";
 import { isFull, makeFolder, removeFiles } from "../../../store/files.ts";
+import { reclaimMemory } from "../../heap-trimmer.ts";
 import { about } from "../../messages.ts";
 import { type Binary, type Endpoint, endpoint } from "./endpoint.ts";
 
@@ -23,7 +24,7 @@ async function withSpool<Result>(ear: Pinna, work: (path: string) => Promise<Res
   } catch (error) {
     throw isFull(error) ? new PinnaError("bad-store", "the robot's disk has no room for the backup") : error;
   } finally {
-    await removeFiles(folder, (name) => name === SPOOLED);
+    removeFiles(folder, (name) => name === SPOOLED);
   }
 }
 
@@ -56,6 +57,7 @@ export const BACKUP: Endpoint[] = [
     handle: ({ ear }, { exchange }) =>
       withSpool(ear, async (path) => {
         await writeFile(path, exchange.body(LIMITS.bundleBytes, { patient: true }));
+        reclaimMemory();
         return { added: await ear.import(path) };
       }),
   }),

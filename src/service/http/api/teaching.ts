@@ -49,7 +49,7 @@ export const TEACHING: Endpoint[] = [
   endpoint({
     method: "DELETE",
     path: "/api/teaching",
-    summary: "Cancels a draft. If it has been learned, the takes that it added are forgotten",
+    summary: "Cancels a draft. If it has been learned, that is taken back",
     query: OfDraft,
     reply: Done,
     handle: ({ teaching }, { query }) => teaching.cancel(query.draft).then(() => DONE),

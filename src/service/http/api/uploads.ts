@@ -4,6 +4,7 @@ import type { AudioInput, Samples } from "../../../audio/input.ts";
 import { RATE } from "../../../engine/spectrum.ts";
 import { messageOf, PinnaError } from "../../../errors.ts";
 import { LIMITS } from "../../../limits.ts";
+import { reclaimMemory } from "../../heap-trimmer.ts";
 import { requireFewTakes } from "../../teaching/upload.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Binary } from "./endpoint.ts";
@@ -46,5 +47,7 @@ export async function examplesIn(
       requireFewTakes(examples.map((example) => example.samples.length / RATE));
     }
   }
+  // The upload's spent buffers would otherwise stay while the model is trained.
+  reclaimMemory();
   return examples;
 }

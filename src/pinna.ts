@@ -253,7 +253,8 @@ export class Pinna {
     const count = (clips: number): void => {
       added = clips;
     };
-    await this.#knowledge.change(importing(this.#store, path, readClip, count, this.#runtime.warn), options);
+    const check = (wav: Uint8Array): Promise<void> => readClip(wav).then(release);
+    await this.#knowledge.change(importing(this.#store, path, check, count, this.#runtime.warn), options);
     return added;
   }
 

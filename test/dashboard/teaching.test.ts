@@ -98,6 +98,22 @@ test("four takes are gathered with the prompt in view, through a sleep and a rel
   await card("Recent sounds").getByText("whistle").waitFor();
   await until(() => page.evaluate("locks.asked === 2 && locks.released === 2"), "the screen to be let go");
   assert.equal([await service.taught(), faults], ["keys 4,whistle 4", []]);
+
+  // A clipped take counts only once the owner has said so. From then on the others do too.
+  const clip = (take) => microphone.play(everydaySound("whistle", take), ["--volume", "200000"]);
+  await tab("Teach a sound");
+  await page.getByLabel("What is the sound called?").fill("alarm");
+  await tap("Record");
+  await sees("Take 1 of 4");
+  await clip(0);
+  await sees("That was too loud, so it does not count");
+  await checkLayout("clipped", inView);
+  assert.is((await get("teaching")).takes.length, 0);
+  await tap("Keep it anyway");
+  await sees("Take 2 of 4");
+  await clip(1);
+  await sees("Take 3 of 4");
+  assert.is(await takes.getByText("too loud").count(), 2);
   await Promise.all([browser.close(), service.stop()]);
   await microphone.unplug();
 });
@@ -169,6 +185,7 @@ test("files teach, the odd take is marked in taught order, and no kind of Cancel
   );
   execFileSync("ffmpeg", ["-loglevel", "error", "-i", series, join(folder, "memo.m4a")]);
   await tap("Add takes");
+  await page.getByLabel("What is the sound called?").fill("WHIS\u00adTLE");
   await sees("“whistle” is already taught, with 4 takes");
   await page.getByLabel("Use recordings from this device").setInputFiles(join(folder, "memo.m4a"));
   await tap("Learn from 3 takes");

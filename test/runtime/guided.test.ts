@@ -1,9 +1,9 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { concat, rowsOf } from "../../src/engine/arrays.ts";
-import { takeEvents } from "../../src/runtime/guided.ts";
+import { takeEvents, teachFromFeed } from "../../src/runtime/guided.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
-import { near, sox } from "../support/helpers.ts";
+import { collect, near, sox } from "../support/helpers.ts";
 
 const test = suite("takes from a microphone");
 const HISS = new Float32Array(
@@ -11,22 +11,23 @@ const HISS = new Float32Array(
 );
 const quiet = (seconds) => new Float32Array(16000 * seconds);
 
-/** The events for these sounds and marks over a hiss, each with the second at which it came. */
-async function eventsFor(...parts) {
-  let at = 0;
-  async function* feed() {
-    for (const part of parts) {
-      if (typeof part === "string") yield part;
-      else {
-        for (const block of rowsOf(part, 640)) {
-          at += block.length;
-          yield block.map((sample, index) => sample + HISS[at + index]);
-        }
+/** These sounds and marks over a hiss. `read` counts the samples given so far. */
+async function* feedOf(parts, read = { samples: 0 }) {
+  for (const part of parts) {
+    if (typeof part === "string") yield part;
+    else {
+      for (const block of rowsOf(part, 640)) {
+        read.samples += block.length;
+        yield block.map((sample, index) => sample + HISS[read.samples + index]);
       }
     }
   }
-  const events = [];
-  for await (const { type } of takeEvents(feed())) events.push({ type, at: at / 16000 });
+}
+
+/** The events for these parts, each with the second at which it came. */
+async function eventsFor(...parts) {
+  const [events, read] = [[], { samples: 0 }];
+  for await (const { type } of takeEvents(feedOf(parts, read))) events.push({ type, at: read.samples / 16000 });
   return Object.assign(events, { types: events.map(({ type }) => type).join(" ") });
 }
 
@@ -55,6 +56,33 @@ test("a clipped take is not one, and does not spoil the next", async () => {
     quiet(3.5),
   );
   assert.is(events.types, "ready onset clipped onset take");
+});
+
+test("prompted teaching sets one clipped take aside, but teaches a sound that always clips, with warnings", async () => {
+  const outcome = async (clips) => {
+    const parts = clips.flatMap((clipped, take) => [
+      ...(clipped ? ["clipped"] : []),
+      everydaySound("whistle", take),
+      quiet(3.5),
+    ]);
+    const recording = { label: "alarm", takes: 3, seconds: 0 };
+    const notices = await collect(
+      teachFromFeed(feedOf([quiet(2), ...parts]), recording, async (examples) => ({ count: examples.length })),
+    );
+    const told = notices.flatMap(({ message = "" }) => /Got take \d|\d was clipped, \w+ \w+ \w+/.exec(message) ?? []);
+    return [...told, notices.at(-1).count];
+  };
+  const again = (take) => `${take} was clipped, so make it`;
+  const kept = (take) => `${take} was clipped, and is kept`;
+  assert.equal(await outcome([true, true, true]), [again(1), kept(1), kept(2), kept(3), 3]);
+  assert.equal(await outcome([true, false, false, true, true]), [
+    again(1),
+    "Got take 1",
+    "Got take 2",
+    again(3),
+    kept(3),
+    3,
+  ]);
 });
 
 test("the click where playback was cut out is no take", async () => {

@@ -95,6 +95,13 @@ test("in Chromium the released address warns, and then leads to a secure page wi
     await page.goto(address);
     await page.getByText("knock").first().waitFor();
     assert.equal(await page.evaluate("[location.origin, isSecureContext]"), [`https://rover.local:${port}`, true]);
+
+    await page.evaluate("localStorage.clear()");
+    await page.reload();
+    await page.getByText("needs its token").waitFor();
+    await page.goto(`${page.url()}#token=${TOKEN}`);
+    await page.getByText("knock").first().waitFor();
+    assert.is(page.url(), `https://rover.local:${port}/`, "a link unlocks an open page, and leaves no token on show");
   } finally {
     await browser.close();
   }

@@ -9,7 +9,6 @@ import type { Pinna } from "../../pinna.ts";
 import { type Feed, recordNoise, takeEvents } from "../../runtime/guided.ts";
 import type { Store } from "../../store/store.ts";
 import { exampleIdOf, exampleLabels } from "../examples.ts";
-import { reclaimMemory } from "../heap-trimmer.ts";
 import type { Draft, DraftTake } from "../messages.ts";
 import { thumbnailOf } from "../spectrum.ts";
 import type { Recorder } from "./recorder.ts";
@@ -87,7 +86,6 @@ export class TeachingSession {
     }
     this.#requireOpen();
     this.#takes.push(...added);
-    reclaimMemory();
     this.#show({ ...this.#progress, fault: undefined });
   }
 

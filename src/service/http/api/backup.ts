@@ -8,7 +8,6 @@ import { PinnaError } from "../../../errors.ts";
 import { LIMITS } from "../../../limits.ts";
 import type { Pinna } from "../../../pinna.ts";
 import { isFull, makeFolder, removeFiles } from "../../../store/files.ts";
-import { reclaimMemory } from "../../heap-trimmer.ts";
 import { about } from "../../messages.ts";
 import { type Binary, type Endpoint, endpoint } from "./endpoint.ts";
 
@@ -57,7 +56,6 @@ export const BACKUP: Endpoint[] = [
     handle: ({ ear }, { exchange }) =>
       withSpool(ear, async (path) => {
         await writeFile(path, exchange.body(LIMITS.bundleBytes, { patient: true }));
-        reclaimMemory();
         return { added: await ear.import(path) };
       }),
   }),

@@ -2,7 +2,10 @@
 import { createHash } from "node:crypto";
 import * as v from "valibot";
 import { readClip } from "../../../audio/clip.ts";
+import type { AudioInput } from "../../../audio/input.ts";
+import { RATE } from "../../../engine/spectrum.ts";
 import { PinnaError } from "../../../errors.ts";
+import { LIMITS } from "../../../limits.ts";
 import { isOdd } from "../../../runtime/lessons.ts";
 import { numberWithin } from "../../../schema.ts";
 import { cleanLabel } from "../../../store/label.ts";
@@ -11,7 +14,7 @@ import { about, Difference, Done, Sounds, TeachReport, TrashedSound } from "../.
 import type { Robot } from "../../robot.ts";
 import { noiseInFile } from "../../teaching/upload.ts";
 import { DONE, type Endpoint, endpoint, WAV } from "./endpoint.ts";
-import { AUDIO_FILES, examplesIn } from "./uploads.ts";
+import { AUDIO_FILES, examplesIn, isArchive } from "./uploads.ts";
 
 const ByLabel = v.object({ label: v.string() });
 const ById = v.object({ id: about(v.string(), "An example's id, or the start of it") });
@@ -55,11 +58,11 @@ export const SOUNDS: Endpoint[] = [
     body: AUDIO_FILES,
     reply: TeachReport,
     limit: "work",
-    handle: async ({ ear }, { query, exchange }) =>
-      ear.teach(
-        cleanLabel(query.label),
-        await examplesIn(exchange, async (file) => [await readClip(file, { asTake: true })]),
-      ),
+    async handle({ ear }, { query, exchange }) {
+      const [label, read] = [cleanLabel(query.label), (file: AudioInput) => readClip(file, { asTake: true })];
+      if (isArchive(exchange)) return ear.teach(label, await examplesIn(exchange, async (file) => [await read(file)]));
+      return ear.teach(label, { samples: await read(exchange.body(LIMITS.uploadBytes)), rate: RATE });
+    },
   }),
   endpoint({
     method: "PATCH",

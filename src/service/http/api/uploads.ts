@@ -1,10 +1,11 @@
 // Uploads are read to their end before anything is taught, so that a slow one never holds the store's lock.
 import { pipeline } from "node:stream/promises";
-import type { AudioInput, Samples } from "../../../audio/input.ts";
+import type { AudioInput } from "../../../audio/input.ts";
+import { encodeWav } from "../../../engine/codecs.ts";
+import { release } from "../../../engine/load.ts";
 import { RATE } from "../../../engine/spectrum.ts";
 import { messageOf, PinnaError } from "../../../errors.ts";
 import { LIMITS } from "../../../limits.ts";
-import { reclaimMemory } from "../../heap-trimmer.ts";
 import { requireFewTakes } from "../../teaching/upload.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Binary } from "./endpoint.ts";
@@ -16,10 +17,14 @@ function refuse(error: unknown): never {
   throw new PinnaError("invalid-argument", `the body is not a whole tar archive: ${messageOf(error)}`);
 }
 
+export function isArchive({ request }: Exchange): boolean {
+  return request.headers["content-type"] === AUDIO_FILES.orMediaType;
+}
+
 /** The body as one file, or each file in it if it is a tar archive. */
 async function* filesOf(exchange: Exchange): AsyncGenerator<AudioInput> {
   const body = exchange.body(LIMITS.uploadBytes);
-  if (exchange.request.headers["content-type"] !== AUDIO_FILES.orMediaType) return yield body;
+  if (!isArchive(exchange)) return yield body;
   const archive = (await import("tar-stream")).extract();
   pipeline(body, archive).catch(() => {}); // the loop below meets the error
   try {
@@ -35,19 +40,19 @@ async function* filesOf(exchange: Exchange): AsyncGenerator<AudioInput> {
   }
 }
 
-/** `read` gives the examples in one file. */
+/** `read` gives the examples in one file. They are held as 16-bit WAV, in half the memory of samples. */
 export async function examplesIn(
   exchange: Exchange,
   read: (file: AudioInput) => AsyncIterable<Float32Array> | Promise<Float32Array[]>,
-): Promise<Samples[]> {
-  const examples: Samples[] = [];
+): Promise<Buffer[]> {
+  const [examples, seconds]: [Buffer[], number[]] = [[], []];
   for await (const file of filesOf(exchange)) {
     for await (const samples of await read(file)) {
-      examples.push({ samples, rate: RATE });
-      requireFewTakes(examples.map((example) => example.samples.length / RATE));
+      seconds.push(samples.length / RATE);
+      requireFewTakes(seconds);
+      examples.push(encodeWav(samples));
+      release(samples);
     }
   }
-  // The upload's spent buffers would otherwise stay while the model is trained.
-  reclaimMemory();
   return examples;
 }

@@ -36,8 +36,9 @@ void refund(uint64_t bytes) {
   ledger.used -= bytes;
 }
 
-// malloc would keep a large block after it is freed, once for every thread that has trained.
-constexpr uint64_t kLarge = 1 << 21;
+// malloc would keep a large block after it is freed, once for every thread that has trained. And a mapping's
+// pages are resident only once they are used.
+constexpr uint64_t kLarge = 1 << 20;
 
 /// Zeroed, or null.
 std::byte* allocate(uint64_t bytes) {

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { microphoneFor } from "../board/microphones.ts";
-import { peakOf } from "../engine/arrays.ts";
 import type { MicrophoneArray } from "../engine/microphone-array.ts";
 import { RATE } from "../engine/spectrum.ts";
 import { messageOf, PinnaError } from "../errors.ts";
@@ -57,7 +56,7 @@ export class SignalMonitor {
   /** `now` is in seconds, on a clock that never jumps. */
   *inspect(block: Float32Array, now: number): Generator<MicrophoneStatus> {
     const wasSilent = this.#zeros >= SILENT_SECONDS * RATE;
-    this.#zeros = peakOf(block) < 1e-9 ? this.#zeros + block.length : 0;
+    this.#zeros = block.some((sample) => Math.abs(sample) >= 1e-9) ? 0 : this.#zeros + block.length;
     if (!wasSilent && this.#zeros >= SILENT_SECONDS * RATE) {
       yield status(
         "silent",

@@ -14,18 +14,21 @@ function abortable(
   signal?: AbortSignal,
 ): AsyncIterator<Uint8Array> & { close(): unknown } {
   const chunks = bytes[Symbol.asyncIterator]();
+  let interrupt: ((reason: unknown) => void) | undefined;
+  const abort = (): void => interrupt?.(signal?.reason);
+  signal?.addEventListener("abort", abort);
   const next = (): Promise<IteratorResult<Uint8Array>> =>
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      const abort = (): void => reject(signal?.reason);
-      signal?.addEventListener("abort", abort);
-      chunks
-        .next()
-        .then(resolve, reject)
-        .finally(() => signal?.removeEventListener("abort", abort));
+      interrupt = reject;
+      chunks.next().then(resolve, reject);
     });
-  // Closing waits for the read in progress.
-  return { next, close: () => (signal?.aborted ? void chunks.return?.().catch(() => {}) : chunks.return?.()) };
+  const close = (): unknown => {
+    signal?.removeEventListener("abort", abort);
+    // Closing waits for the read in progress.
+    return signal?.aborted ? void chunks.return?.().catch(() => {}) : chunks.return?.();
+  };
+  return { next, close };
 }
 
 /** A nameless temporary file, opened for writing and for reading. */
@@ -80,7 +83,7 @@ export async function* decodeStream(
   const decoder = new StreamDecoder(reading.array);
   const chunks = abortable(bytes, reading.signal);
   const header: Uint8Array[] = [];
-  const decoding = (): boolean => ["samples", "partway"].includes(decoder.state);
+  let decoding = false;
   try {
     for (let next = await chunks.next(); !next.done; next = await chunks.next()) {
       const chunk = next.value;
@@ -89,12 +92,13 @@ export async function* decodeStream(
         if (reading.onClipped && decoder.clipped) reading.onClipped();
         if (samples.length > 0) yield samples;
       }
-      // Copied, as the microphone frees each chunk.
-      if (!decoding()) header.push(Buffer.from(chunk));
+      decoding ||= ["samples", "partway"].includes(decoder.state);
+      if (decoding) continue;
+      header.push(Buffer.from(chunk)); // copied, as the microphone frees each chunk
       if (decoder.state === "unsuitable") break;
     }
-    if (!decoding() && header.every((chunk) => chunk.length === 0)) throw badAudio(name, "is empty");
-    if (!decoding()) return yield* decodeSpooled(header, chunks, name, reading);
+    if (!decoding && header.every((chunk) => chunk.length === 0)) throw badAudio(name, "is empty");
+    if (!decoding) return yield* decodeSpooled(header, chunks, name, reading);
     yield decoder.flush();
     requireAudible(name, decoder, reading);
     if (decoder.state === "partway") reading.onWarning?.(cutShort(name));

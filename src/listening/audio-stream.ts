@@ -67,7 +67,7 @@ export class AudioStream {
   }
 
   /** A span as far as it is remembered. The caller releases its arrays. */
-  excerpt(span: Span): Excerpt {
+  excerpt(span: Span): Excerpt & { source: { outputs: Float32Array } } {
     const { from, ...heard } = this.#hops.excerpt(span);
     // Whoever judges samples has no mask, and would take the noise in the last hops for part of the sound.
     const end = Math.max(from, this.#hops.offsetOf(span)) * HOP + FRAME;

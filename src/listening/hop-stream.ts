@@ -65,8 +65,7 @@ export class HopStream {
   onsetOf({ first, last, background }: Span): number {
     const from = Math.max(0, HOP_FRAMES * (first - 2));
     if (from * BANDS < this.#power.oldest) return HOP_FRAMES * first;
-    const frames = rowsOf(this.#frames(from, HOP_FRAMES * Math.min(first + 2, last + 1)), BANDS);
-    const contrasts = frames.map((frame) => contrastOf(frame, background));
+    const contrasts = this.#contrasts(from, HOP_FRAMES * Math.min(first + 2, last + 1), background);
     const least = Math.max(2.5, Math.max(...contrasts) / 300, 3 * Math.min(...contrasts));
     const rise = contrasts.findIndex((contrast) => contrast > least);
     return rise < 0 ? HOP_FRAMES * first : from + rise;
@@ -75,9 +74,9 @@ export class HopStream {
   /** The frame after its last. The encoder holds a sound for a hop or two after it has gone. */
   offsetOf(span: Span): number {
     const [from, end] = [HOP_FRAMES * Math.max(span.first, span.last - 4), HOP_FRAMES * (span.last + 1)];
-    const frames = rowsOf(this.#frames(from, end), BANDS);
-    const fall = frames.findLastIndex((frame) => contrastOf(frame, span.background) > 2.5);
-    return Math.max(this.onsetOf(span) + 1, fall < 0 ? from : end - frames.length + fall + 1);
+    const contrasts = this.#contrasts(from, end, span.background);
+    const fall = contrasts.findLastIndex((contrast) => contrast > 2.5);
+    return Math.max(this.onsetOf(span) + 1, fall < 0 ? from : end - contrasts.length + fall + 1);
   }
 
   /** A span as far as it is remembered, and the frame at which that begins. */
@@ -88,7 +87,12 @@ export class HopStream {
       Math.max(span.first, Math.floor(from / HOP_FRAMES)) * OUTPUTS,
       (span.last + 1) * OUTPUTS,
     );
-    return { from, power: this.#frames(from, end), background: span.background, source: { outputs } };
+    return {
+      from,
+      power: this.#power.read(from * BANDS, end * BANDS),
+      background: span.background,
+      source: { outputs },
+    };
   }
 
   dispose(): void {
@@ -129,7 +133,11 @@ export class HopStream {
     };
   }
 
-  #frames(first: number, end: number): Float32Array {
-    return this.#power.read(first * BANDS, end * BANDS);
+  /** Of each frame between two, as far as they are remembered. */
+  #contrasts(from: number, end: number, background: Float32Array): number[] {
+    const contrasts: number[] = [];
+    for (let frame = Math.max(from, this.#power.oldest / BANDS); frame < Math.min(end, this.#received); frame++)
+      contrasts.push(contrastOf(this.#power.view(frame * BANDS, BANDS), background));
+    return contrasts;
   }
 }

@@ -22,6 +22,12 @@ export class Ring {
     this.received += block.length;
   }
 
+  /** A view of values that are held, and that do not straddle the end of the ring. */
+  view(from: number, length: number): Float32Array {
+    const at = from % this.#values.length;
+    return this.#values.subarray(at, at + length);
+  }
+
   /** A copy of the values between two places in the stream, as far as they are held. */
   read(from: number, end: number): Float32Array {
     const first = Math.max(this.oldest, from);

@@ -143,7 +143,7 @@ export class Listener {
     if (!recogniser) return undefined;
     const excerpt = stream.excerpt(span);
     const verdict = recogniser.recognise(excerpt);
-    release(excerpt.power, excerpt.samples);
+    release(excerpt.power, excerpt.samples, excerpt.source.outputs);
     return this.#detections.thresholds.shifted(candidateOf(verdict));
   }
 }

@@ -87,20 +87,16 @@ PINNA_INLINE Vec root(Vec x) { return _mm_sqrt_ps(x); }
 #endif
 #endif
 
-/// Lane i of the result is lane `from[i]` of x.
-PINNA_INLINE Vec shuffle(Vec x, Ints from) {
-  Vec moved{};
-  PINNA_UNROLL for (int lane = 0; lane < kLanes; lane++) moved[lane] = x[from[lane]];
-  return moved;
-}
-
 /// Folds the lanes into one value, half against half.
 template <class Combine>
 PINNA_INLINE float acrossLanes(Vec x, Combine combine) {
-  Ints lanes{};
-  PINNA_UNROLL for (int lane = 0; lane < kLanes; lane++) lanes[lane] = lane;
-  PINNA_UNROLL for (int half = kLanes / 2; half > 0; half /= 2) x = combine(x, shuffle(x, lanes ^ half));
-  return x[0];
+#if defined(__AVX512F__)
+  x = combine(x, __builtin_shufflevector(x, x, 8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7));
+  x = combine(x, __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3, 12, 13, 14, 15, 8, 9, 10, 11));
+#elif defined(__AVX2__)
+  x = combine(x, __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3));
+#endif
+  return combine(combine(splat(x[0]), splat(x[2])), combine(splat(x[1]), splat(x[3])))[0];
 }
 
 /// The first `count` lanes; the others are zero.

@@ -18,7 +18,7 @@ const BOARDS = {
   ],
   "cortex-a76": [{ board: "Pi 5", core: "cortex-a76", gigahertz: 2.4 }],
 };
-const BUILD = "build-tests/arm64";
+const BUILD = "build-tests/estimate";
 const KINDS = ["convolution", "dense", "maxPool", "summary", "recurrence"];
 const ITERATIONS = 20;
 
@@ -69,23 +69,30 @@ async function trace(
       counts.set(address, (counts.get(address) ?? 0) + 1);
     } else if (line.startsWith("IN:")) words = [];
     else if (line.startsWith("@ ")) counts = runs[line.slice(2)] = new Map();
-    else if (line.startsWith("0x")) blocks.set(Number.parseInt(line, 16), words);
-    else if (line.startsWith("OBJD-T: ")) words.push(...(line.slice(8).match(/.{8}/g) ?? []));
+    else if (line.startsWith("0x")) {
+      const [address, word] = line.split(/:? +/);
+      if (words.push(word) === 1) blocks.set(Number(address), words);
+    }
   }
   if (!runs.end) throw new Error("the workload did not finish");
   return { blocks, runs };
 }
 
-/** Each block's cycles when it runs again and again. A branch counts as one instruction, and is never mispredicted. */
+/** Each block's cycles when it runs again and again. A branch or an atomic counts as a plain instruction. */
 function cyclesOf(blocks: string[][], core: string): number[] {
   const llvm = (tool: string, flags: string[], input: string): string =>
-    execFileSync(tool, flags, { input, encoding: "utf8", maxBuffer: 2 ** 28, stdio: ["pipe", "pipe", "ignore"] });
-  const bytes = blocks.flat().join("").replace(/../g, "0x$& ");
+    execFileSync(tool, flags, { input, encoding: "utf8", maxBuffer: 2 ** 28 });
+  const bytes = blocks
+    .flat()
+    .join("")
+    .replace(/(..)(..)(..)(..)/g, "0x$4 0x$3 0x$2 0x$1\n");
   const text = llvm("llvm-mc", ["--disassemble", "-triple=aarch64", `-mcpu=${core}`], bytes)
     .trim()
     .split("\n")
     .slice(1);
-  const plain = text.map((line) => line.replace(/^\s(bl?r?|b\.\w+|[ct]bn?z|ret|svc|adrp?)\b.*/, "add x18, x17, #0"));
+  const plain = text.map((line) =>
+    line.replace(/^\s(bl?r?|b\.\w+|[ct]bn?z|ret|svc|adrp?|swp\w*|cas\w*|ldadd\w*)\b.*/, "add x18, x17, #0"),
+  );
   const regions = blocks.map(({ length }) => `# LLVM-MCA-BEGIN\n${plain.splice(0, length).join("\n")}\n# LLVM-MCA-END`);
   const views = ["--instruction-info=0", "--resource-pressure=0", `--iterations=${ITERATIONS}`];
   const report = llvm("llvm-mca", ["-mtriple=aarch64", `-mcpu=${core}`, ...views], `${regions.join("\n")}\n`);

@@ -1,4 +1,4 @@
-// Runs the addon's hot paths on random weights, for estimate.ts to trace. It reads the networks' shapes from stdin, and
+// Runs the addon's hot paths, for estimate.ts to trace. It reads the networks' shapes from stdin, and
 // names each stretch of work on stderr, where the trace goes too.
 #include <cstdio>
 #include <iostream>
@@ -18,7 +18,7 @@ int nextNumber() {
   return number;
 }
 
-/// Integer kernels take the same time on any weights.
+/// Its weights are zero, which takes no less time than any others.
 Network nextNetwork() {
   const Shape input{nextNumber(), nextNumber(), nextNumber()};
   const auto extent = [] { return Extent{nextNumber(), nextNumber()}; };

@@ -32,11 +32,15 @@ export function packBank(directions: Float32Array[]): Buffer {
   return packDense(transposed(concat(directions), directions[0].length), directions.length);
 }
 
+export function bankNetwork(size: number, packed: Uint8Array): NetworkSpec {
+  // Each entry has a byte for each value, a float32 scale and a float32 bias.
+  return denseNetwork(size, packed.length / (size + 8), BLOCK_HOPS);
+}
+
 export class Bank extends Network {
   /** It adds itself to `owned`, whose owner disposes of it. */
   constructor(size: number, packed: Uint8Array, owned: NativeObject[]) {
-    // Each entry has a byte for each value, a float32 scale and a float32 bias.
-    super(denseNetwork(size, packed.length / (size + 8), BLOCK_HOPS), packed);
+    super(bankNetwork(size, packed), packed);
     owned.push(this);
   }
 

@@ -1,4 +1,5 @@
 // Three days of audio through the service and the real arecord, as fast as they go.
+import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { suite } from "uvu";
@@ -12,8 +13,8 @@ import { near, scratch, snapshot, sox, taught, until, writeWav } from "../suppor
 import { startBroker, startService } from "../support/service.ts";
 
 const test = suite("three days");
-/** arecord ends after 2 GiB, and ALSA's file plugin then plays the recording from its start again. */
-const LAP_SECONDS = Math.ceil(2 ** 31 / 8 / 3) / 16000;
+/** arecord is told to end after this long. The service starts it again, and ALSA's file plugin replays the recording. */
+const LAP_SECONDS = 5592;
 /** 76 hours, which is past 2^32 samples at 16 kHz. */
 const LAPS = 49;
 const EVERY_SECONDS = 20;
@@ -25,7 +26,7 @@ const NAMES = ["doorbell", "knock", "whistle"];
 function endlessMicrophone() {
   const noise = renderNoise(2, 30).subarray(1600, -1600);
   const gain = 0.002 / rmsOf(noise);
-  const samples = new Float32Array(Math.ceil(LAP_SECONDS + 1) * 16000).map(
+  const samples = new Float32Array((LAP_SECONDS + 1) * 16000).map(
     (_, n) => gain * noise[Math.abs((n % (2 * noise.length - 2)) - noise.length + 1)],
   );
   for (let turn = 1; (turn + 1) * EVERY_SECONDS < LAP_SECONDS; turn++) {
@@ -45,7 +46,11 @@ function endlessMicrophone() {
     join(home, ".asoundrc"),
     `pcm.days { type file slave.pcm null file "/dev/null" infile "${home}/lap.raw" }`,
   );
-  return { device: "days", env: { HOME: home } };
+  const arecord = execFileSync("which", ["arecord"], { encoding: "utf8" }).trim();
+  // A probe gives its own number of samples.
+  const oneLap = `#!/bin/sh\ncase "$*" in *--samples*) ;; *) set -- "$@" --samples=${48000 * LAP_SECONDS} ;; esac\nexec ${arecord} "$@"\n`;
+  writeFileSync(join(home, "arecord"), oneLap, { mode: 0o755 });
+  return { device: "days", env: { HOME: home, PATH: `${home}:${process.env.PATH}` } };
 }
 
 test("memory stays flat, times stay exact, and only teaching writes", async () => {

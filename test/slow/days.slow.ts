@@ -112,14 +112,14 @@ test("memory stays flat, times stay exact, and only teaching writes", async () =
   assert.ok(laps[0].length > 40);
   const errors = laps[LAPS - 1].map((start) => Math.min(...laps[0].map((first) => Math.abs(start - first))));
   console.log(
-    `${service.sounds().length} sounds; the last lap's times are within ${(1000 * Math.max(...errors)).toFixed(1)} ms of the first's`,
+    `${service.sounds().length} sounds; the last lap's times are within ${(1000 * Math.max(...errors)).toFixed(1)} ms of the first's; ${errors.filter((error) => error > 0.0011).length} of ${errors.length} differ by more than rounding`,
   );
   near(laps[LAPS - 1].length, laps[0].length, 2);
   near(Math.max(...errors), 0, 0.0011);
-  const [medians, peaks] = [rss.median.slice(1), rss.peak.slice(1)];
+  const medians = rss.median.slice(1);
   near(Math.max(...medians), Math.min(...medians), MOST_GROWTH_MB);
-  // Laps that follow a teaching peak higher than the others, so later peaks are held to those of the first such pair.
-  near(Math.max(...peaks), Math.max(...peaks.slice(0, 2)), MOST_GROWTH_MB);
+  // A lap's peak depends on when the collector runs, so later peaks are held to the highest of the first three.
+  near(Math.max(...rss.peak), Math.max(...rss.peak.slice(0, 3)), MOST_GROWTH_MB);
   assert.ok(highest <= MOST_RSS_MB, `the process reached ${highest} MB`);
 });
 

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import type { Heard } from "../engine/addon.ts";
 import { concat, peakOf, rowsOf } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { mask } from "../engine/features.ts";
 import { mfccSequence } from "../engine/mfcc.ts";
 import { BANDS } from "../engine/spectrum.ts";
 import { wholeNumber } from "../schema.ts";
@@ -19,7 +19,7 @@ export const FEATURE_SETTINGS = {
 
 /** The smoothed MFCCs of a sound whose silence has been cut, not yet normalised. */
 export function featuresOf(heard: Heard, { steps, smoothing }: { steps: number; smoothing: number }): Float32Array {
-  const frames = rowsOf(native().mask(heard), BANDS);
+  const frames = rowsOf(mask(heard), BANDS);
   const energies = frames.map((frame) => frame.reduce((sum, power) => sum + power));
   const least = Math.max(...energies) * SILENCE;
   const first = energies.findIndex((energy) => energy >= least);

@@ -37,12 +37,15 @@ export function Trash({ trash }: { trash: TrashedSound[] }): JSX.Element {
         {labels.map((label) => {
           const entries = trash.filter((sound) => sound.label === label);
           const count = entries.flatMap((sound) => sound.clips).length;
+          // Restore brings back what was forgotten last, and not a take that was thrown out before.
+          const newest = entries[0].clips.length;
           return (
             <li key={JSON.stringify(label)} class="row wrap">
               <span class="grow">
                 <Name label={label} otherwise="ignored" />
                 <small>
-                  {takesText(count)} · {dateAndTime(entries[0].time)}
+                  {takesText(newest)} · {dateAndTime(entries[0].time)}
+                  {count > newest && `, and ${count - newest} from earlier`}
                 </small>
               </span>
               <span class="actions">

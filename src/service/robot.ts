@@ -1,5 +1,6 @@
 import { excerptOf, readClip } from "../audio/clip.ts";
 import { HealthWatch } from "../board/health.ts";
+import { release } from "../engine/load.ts";
 import { simd } from "../engine/system.ts";
 import { messageOf } from "../errors.ts";
 import { Encoders } from "../learning/encoders.ts";
@@ -56,8 +57,12 @@ export class Robot {
   }
 
   /** A recording's embedding by `encoder`. */
-  readonly embed = async (wav: Buffer): Promise<Float32Array> =>
-    this.encoder.encode(excerptOf(await readClip(wav))).embedding;
+  readonly embed = async (wav: Buffer): Promise<Float32Array> => {
+    const excerpt = excerptOf(await readClip(wav));
+    const { embedding } = this.encoder.encode(excerpt);
+    release(excerpt.samples, excerpt.power);
+    return embedding;
+  };
 
   /** Listens, and follows the store, until the signal aborts. */
   async run(device: string | undefined, signal: AbortSignal): Promise<void> {

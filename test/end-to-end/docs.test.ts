@@ -103,8 +103,9 @@ test("the commands run, and so does the Python example beside the service", () =
   }));
 
 test("the settings example is valid, and every flag that is shown exists", () => {
-  const file = join(folderOf({ "pinna.conf": blocksIn("ini")[0] }), "pinna.conf");
-  assert.is(settingsFrom({}, {}, [file]).share, true);
+  const files = blocksIn("ini").map((block) => join(folderOf({ "pinna.conf": block }), "pinna.conf"));
+  const settings = settingsFrom({}, {}, files);
+  assert.equal([settings.share, settings["keep-history"]], [true, true]);
   const helps = { image: spawnSync(join(packageRoot, "scripts/image"), ["--help"], { encoding: "utf8" }).stdout };
   const shown = PAGES.flatMap(({ text }) => [
     ...text.matchAll(/(?:^|`)(?:pinna |scripts\/(?=image )|npx \S+ )([a-z]+)([^`\n#]*)/gm),

@@ -11,10 +11,13 @@ const test = suite("labels");
 test("labels match whatever their case, spacing and invisible characters, and keep their first spelling", async () => {
   const ear = await taught([]);
   const spellings = ["Tür ❤", "tÜR ❤", "Tür  ❤", "Tür\u00a0❤", "T\u200bür ❤", "Tür ❤\ufe0f", "Tu\u200d\u0308r ❤"];
-  for (const [take, label] of spellings.entries())
-    assert.equal((await ear.teach(label, takes("knock", 1, take))).taught, [
-      { label: "Tür ❤", added: 1, examples: take + 1 },
-    ]);
+  for (const [take, label] of spellings.entries()) {
+    const { taught: report } = await ear.teach(label, takes("knock", 1, take));
+    assert.equal(
+      report.map(({ understood, ...counts }) => counts),
+      [{ label: "Tür ❤", added: 1, examples: take + 1 }],
+    );
+  }
   await ear.teach("Tur ❤", takes("keys", 1));
   await rejects(ear.rename("tur ❤", "TÜR ❤"), "invalid-argument", /already named "Tür ❤"/);
   await ear.rename("tur ❤", "TÜR ❤", { merge: true });

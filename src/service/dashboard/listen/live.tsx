@@ -15,18 +15,20 @@ const LANES = 4;
 const LANE_PIXELS = 22;
 /** A label's padding, and the gap to the next. */
 const LABEL_MARGIN = 16;
+/** On the narrowest phone. Labels that are apart there are apart at any width, also while the phone is turned. */
+const PIXELS_A_SECOND = 29;
 /** A short sound has ended when it is reported, so it counts as sounding for this long afterwards. */
 const LINGER_MS = 3000;
 
 /** Gives each sound's label the first lane in which it covers no earlier one. If all are taken, its lane is -1. */
-function inLanes(sounds: HeardSound[], pixelsASecond: number): { sound: HeardSound; text: string; lane: number }[] {
+function inLanes(sounds: HeardSound[]): { sound: HeardSound; text: string; lane: number }[] {
   const freeFrom = new Array<number>(LANES).fill(Number.NEGATIVE_INFINITY);
   return [...sounds]
     .sort((a, b) => a.start - b.start)
     .map((sound) => {
       const { text, width } = drawnLabel(sound.label ?? "?");
       const lane = freeFrom.findIndex((second) => second <= sound.start);
-      if (lane >= 0) freeFrom[lane] = sound.start + (width + LABEL_MARGIN) / pixelsASecond;
+      if (lane >= 0) freeFrom[lane] = sound.start + (width + LABEL_MARGIN) / PIXELS_A_SECOND;
       return { sound, text, lane };
     });
 }
@@ -59,7 +61,7 @@ function Spectrogram({ recent }: { recent: HeardSound[] }): JSX.Element {
   return (
     <div class="spectrogram">
       <canvas ref={canvas} width={COLUMNS} height={BANDS} role="img" aria-label="The last ten seconds' spectrogram" />
-      {inLanes(recent, (canvas.current?.clientWidth || innerWidth) / SECONDS)
+      {inLanes(recent)
         .filter(
           ({ sound }) => (sound.ongoing || sound.end > Math.max(now - SECONDS, drawnFrom.current)) && sound.start < now,
         )

@@ -43,6 +43,8 @@ export interface Hearing {
   programme: boolean;
   /** Where its newest part comes from. For an ongoing sound, this works until its end. */
   direction(): number | undefined;
+  /** Its last `seconds` so far, and the second of the input at which they end. This too works until its end. */
+  newest(seconds: number): { end: number; clip(): Float32Array };
   excerpt(): Excerpt;
   /** With some background, fit to teach from. */
   clip(): Float32Array;
@@ -131,6 +133,10 @@ export class Detections {
       event: events[state],
       programme: track.programme,
       direction: () => (source.array && state !== "ended" ? latest?.(stream.readAt(track.last)) : undefined),
+      newest(seconds) {
+        const last = stream.readAt(track.last);
+        return { end: milliseconds(offset + last), clip: () => stream.recall(last - seconds, last) };
+      },
       excerpt: () => (readTo - end < FRESH ? stream.excerpt(span) : excerptOf(clip())),
       clip,
     };

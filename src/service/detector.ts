@@ -20,6 +20,8 @@ import type { Recorder } from "./teaching/recorder.ts";
 const TIMED = 50;
 /** Of a sound that lasts longer than this many seconds, only what was heard before its report is kept. */
 const LONGEST_KEPT = 5;
+/** A taught sound that began during a mute is reported once it has gone on for this many seconds after it. */
+const OUTLASTING = 2;
 
 interface Parts {
   runtime: Runtime;
@@ -58,6 +60,8 @@ export class Detector {
   readonly #latencies: number[] = [];
   /** The ongoing sounds that were reported, by their start and label. */
   readonly #ongoing = new Map<string, OngoingSound>();
+  /** The ongoing taught sounds that began during a mute, in the same way. */
+  readonly #muted = new Map<string, Hearing>();
   #microphone: MicrophoneStatus = { type: "microphone", state: "deaf", message: "starting" };
 
   constructor(parts: Parts) {
@@ -89,6 +93,7 @@ export class Detector {
     const capturing = { device, signal, patient: true, onClipped: () => recorder.push("clipped") };
     const onBlock = (block: Float32Array): void => {
       recorder.push(block);
+      this.#reportOutlasting();
       this.#trimHeap(this.#listener.now);
     };
     try {
@@ -112,16 +117,36 @@ export class Detector {
       events.emit("spectrum", spectrumEvent(power, this.#listener.now));
   }
 
-  #begin(hearing: Hearing, event: SoundEvent): void {
+  /** A second of the input in `monotonicSeconds`. */
+  #onClock(second: number): number {
+    return monotonicSeconds() - this.#listener.now + second;
+  }
+
+  /** An alarm must not be lost because it began while the robot spoke. Only its part after the mute is reported. */
+  #reportOutlasting(): void {
+    for (const [key, hearing] of this.#muted) {
+      const { end, clip } = hearing.newest(OUTLASTING);
+      const start = Math.round(1000 * (end - OUTLASTING)) / 1000;
+      if (start < hearing.event.end || this.#parts.mute.overlaps(this.#onClock(start), monotonicSeconds())) continue;
+      this.#muted.delete(key);
+      const time = new Date(Date.now() - 1000 * (this.#listener.now - start)).toISOString();
+      this.#begin({ ...hearing, clip }, { ...hearing.event, type: "sound", start, end, reported: end, time }, key);
+    }
+  }
+
+  #begin(hearing: Hearing, event: SoundEvent, key = keyOf(event)): void {
     const { mute, recent, recorder, history, events } = this.#parts;
-    const [start, end] = [event.start, event.end].map((second) => monotonicSeconds() - this.#listener.now + second);
-    if (mute.overlaps(start, end)) return;
+    const [start, end] = [this.#onClock(event.start), this.#onClock(event.end)];
+    if (mute.overlaps(start, end)) {
+      if (event.ongoing && event.label !== null) this.#muted.set(key, hearing);
+      return;
+    }
     if (event.best !== null) this.#latencies.splice(0, this.#latencies.push(this.#listener.blockMs) - TIMED);
     // A take is kept out of the lists and groups, from which it could be taught a second time.
     const take = event.label === null && recorder.active.overlaps(start, end);
     const groupable = isUnknown(event) && !hearing.programme && !take;
     const sound = recent.add(event, wavOf(hearing), groupable ? this.#embed(hearing) : undefined, !take);
-    if (event.ongoing) this.#ongoing.set(keyOf(event), { sound, direction: hearing.direction, take });
+    if (event.ongoing) this.#ongoing.set(key, { sound, direction: hearing.direction, take });
     else if (!take) history.add(sound);
     events.emit("event", sound);
   }
@@ -129,14 +154,16 @@ export class Detector {
   #end(hearing: Hearing, event: SoundEndEvent): void {
     const { recent, history, events } = this.#parts;
     const ongoing = this.#ongoing.get(keyOf(event));
+    this.#muted.delete(keyOf(event));
     if (!ongoing) return;
     const { sound, take } = ongoing;
     this.#ongoing.delete(keyOf(event));
     // It was reported before all of it had been heard.
-    recent.complete(sound.id, event.end, event.end - event.start < LONGEST_KEPT ? wavOf(hearing) : undefined);
+    const keptWhole = sound.start === event.start && event.end - event.start < LONGEST_KEPT;
+    recent.complete(sound.id, event.end, keptWhole ? wavOf(hearing) : undefined);
     if (hearing.programme) recent.ungroup(sound.id);
     if (!take) history.add({ ...this.#present(sound), end: event.end });
-    events.emit("event", event);
+    events.emit("event", { ...event, start: sound.start, time: sound.time });
   }
 
   #present(sound: HeardSound): HeardSound {

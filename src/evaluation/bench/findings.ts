@@ -15,7 +15,7 @@ function measures(title: string, rows: string[][]): Table {
 
 function listeningTable(figures: Figures): Table {
   const cost = ({ cpuShare, timesRealTime }: ListeningCost): string =>
-    `${n(100 * cpuShare)}% of a core live at 48 kHz stereo; ${n(timesRealTime)} × real time from a file`;
+    `${n(100 * cpuShare)}% of a core on 48 kHz stereo, without wake-ups; ${n(timesRealTime)} × real time from a file`;
   const { p50, p99 } = figures.models.fused;
   return measures(`With ${figures.sounds} sounds taught`, [
     ["From a sound's onset to its event", `${n(figures.onsetToEventSeconds)} s`],

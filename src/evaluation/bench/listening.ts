@@ -12,7 +12,7 @@ import { fastest, type Percentiles, percentilesOf } from "./timing.ts";
 
 export interface ListeningCost {
   timesRealTime: number;
-  /** Of one core, on live chunks of 48 kHz stereo. */
+  /** Of one core, on chunks of 48 kHz stereo. They follow one another at once, so waking up is not counted. */
   cpuShare: number;
   /** The work on one such chunk. */
   chunkMs: Percentiles;

@@ -92,6 +92,7 @@ export async function* capture({
   let complaint = "";
   for (let worked = false; !signal.aborted; ) {
     let array: MicrophoneArray | undefined;
+    let failure: unknown;
     try {
       const profile = microphoneFor(device);
       const format = await negotiate(profile);
@@ -102,13 +103,21 @@ export async function* capture({
           ? `, without direction, as it lacks the profile's ${profile.channels} channels`
           : "";
       const monitor = new SignalMonitor();
-      const samples = record(format, signal, (seconds) => monitor.overrun(seconds));
+      // The failure waits until the decoder has given up the last samples that it holds, or event times would drift.
+      const samples = (async function* () {
+        try {
+          yield* record(format, signal, (seconds) => monitor.overrun(seconds));
+        } catch (error) {
+          if (signal.aborted) throw error;
+          failure = error;
+        }
+      })();
       let first = true;
       for await (const block of decodeStream(asWav(samples, { ...format, format: "S32_LE" }), "its output", {
         onClipped,
         array,
       })) {
-        if (first) {
+        if (first && !failure) {
           // The deafness ended where this block begins, which may be 0.3 s back while a channel is chosen.
           const began = performance.now() - (1000 * block.length) / RATE;
           const lost = deafSince === undefined ? undefined : Math.max(0, began - deafSince) / 1000;
@@ -120,12 +129,16 @@ export async function* capture({
           );
           [first, worked, deafSince, complaint] = [false, true, undefined, ""];
         }
-        lastHeard = performance.now();
-        yield* monitor.inspect(block, lastHeard / 1000);
+        if (!failure) {
+          lastHeard = performance.now();
+          yield* monitor.inspect(block, lastHeard / 1000);
+        }
         yield block;
       }
-    } catch (error) {
+      throw failure;
+    } catch (thrown) {
       if (signal.aborted) return;
+      const error = failure ?? thrown;
       const cause =
         error instanceof PinnaError && error.code === "microphone"
           ? error.message

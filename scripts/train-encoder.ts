@@ -14,13 +14,14 @@ const { recordings, teacher, out, work, seed, steps, threads } = program
   .option("--out <file>", "where to write the model file", SHIPPED_ENCODER)
   .option("--work <folder>", "where stages keep their results, and a run resumes from", "build/training")
   .option("--seed <n>", "of the weights, the sources and the scenes", wholeFrom(0, 50), SHIPPED_RECIPE.seed)
-  .option("--steps <n>", "of the streaming encoder's training", wholeFrom(1, 1e6), SHIPPED_RECIPE.stream.steps)
+  .option("--steps <n>", "of each of the streaming encoder's courses", wholeFrom(1, 1e6))
   .option("--threads <n>", "which do not change the result", wholeFrom(1, 64), availableParallelism())
   .parse()
   .opts();
 
 native().setMemoryBudget(2 ** 32);
-const recipe = { ...SHIPPED_RECIPE, seed, stream: { ...SHIPPED_RECIPE.stream, steps } };
+const stream = SHIPPED_RECIPE.stream.map((course) => ({ ...course, steps: steps ?? course.steps }));
+const recipe = { ...SHIPPED_RECIPE, seed, stream };
 const module = import.meta.resolve("../src/factory/corpus/efficientat.ts");
 const watching = { signal: interruption(), onProgress: progressDisplay() };
 writeFileSync(

@@ -1,7 +1,7 @@
 // Linear projections that keep what tells sources apart, and play down what only tells takes apart.
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { concat, difference, meanRow } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { addScatter, multiply, whiteningOf } from "../engine/matrix.ts";
 import { shrunk } from "../learning/metric.ts";
 
 export interface AxesSettings {
@@ -22,7 +22,7 @@ export function standardisation(rows: Float32Array[]): { centre: Float32Array; s
 
 function scatterOf(rows: Float32Array, size: number): Float32Array {
   const scatter = new Float32Array(size * size);
-  native().addScatter(scatter, rows, size);
+  addScatter(scatter, rows, size);
   return scatter;
 }
 
@@ -44,7 +44,7 @@ export function discriminantAxes(rows: Float32Array[], settings: AxesSettings): 
   const betweenTakes = concat(
     Array.from({ length: rows.length / 2 }, (_, i) => difference(rows[2 * i], rows[2 * i + 1])),
   );
-  const whitening = native().whitening(shrunk(scatterOf(betweenTakes, size), size, settings.shrinkage), size);
-  const axes = principalAxes(native().multiply(concat(rows), whitening, size), size, settings);
-  return native().multiply(whitening, axes, settings.outputs);
+  const whitening = whiteningOf(shrunk(scatterOf(betweenTakes, size), size, settings.shrinkage), size);
+  const axes = principalAxes(multiply(concat(rows), whitening, size), size, settings);
+  return multiply(whitening, axes, settings.outputs);
 }

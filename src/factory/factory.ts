@@ -13,8 +13,8 @@ import { trainEncoder } from "./contrastive/training.ts";
 import { type Corpus, makeCorpus } from "./corpus/corpus.ts";
 import { listRecordings } from "./corpus/recordings.ts";
 import { labelled } from "./distillation/targets.ts";
-import { distil } from "./distillation/training.ts";
-import { withBanks } from "./readout/banks.ts";
+import { type Course, type Distilled, distil } from "./distillation/training.ts";
+import { cohortOf, programmesIn, withBanks } from "./readout/banks.ts";
 import { describePairs } from "./readout/pairs.ts";
 import { withReadout } from "./readout/readout.ts";
 
@@ -24,7 +24,8 @@ export interface Recipe {
   /** Of the excerpt encoder: its share of the full width, Adam's steps and pairs, and the sources of its projection. */
   excerpt: { width: number; steps: number; pairs: number; sources: number };
   corpus: { shards: number; sources: number };
-  stream: { steps: number; scenes: number; rate: number };
+  /** The streaming encoder's courses. Each goes on from the one before. */
+  stream: Course[];
   readout: { pairs: number };
   calibration: { sources: number; episodes: number };
 }
@@ -33,7 +34,10 @@ export const SHIPPED_RECIPE: Recipe = {
   seed: 1,
   excerpt: { width: 1, steps: 9000, pairs: 128, sources: 12000 },
   corpus: { shards: 64, sources: 1200 },
-  stream: { steps: 20000, scenes: 32, rate: 0.0018 },
+  stream: [
+    { style: "crowded", steps: 20000, scenes: 32, rate: 0.0018 },
+    { style: "lifelike", steps: 5000, scenes: 24, rate: 0.0008 },
+  ],
   readout: { pairs: 12000 },
   calibration: { sources: 160, episodes: 100 },
 };
@@ -79,17 +83,23 @@ export async function makeModel(recipe: Recipe, factory: Factory): Promise<Buffe
     return fitProjection(width, weights, sources, factory);
   });
   await stage(join(work, "corpus"), [seed, recipe.corpus, Object.values(recordings).flat().length], async () => true);
-  const stream = await stage(join(work, "stream"), [recipe.stream, recipe.readout], async () => {
+  const sampled = await stage(join(work, "stream"), [recipe.stream, recipe.readout], async () => {
     const plan = { seed, of: recipe.corpus.shards, sources: recipe.corpus.sources, recordings };
-    const material = labelled(await makeCorpus(plan, { folder: work, excerpt, teacher, threads }, factory));
-    const weights = await distil({ seed, ...recipe.stream }, material, training("stream"));
-    return withBanks(
-      withReadout(weights, describePairs(weights, material, recipe.readout.pairs, seed)),
-      material,
-      seed,
-    );
+    const corpus = await makeCorpus(plan, { folder: work, excerpt, teacher, threads }, factory);
+    const material = labelled(corpus);
+    let distilled: Distilled | undefined;
+    for (const [index, course] of recipe.stream.entries())
+      distilled = await distil({ seed: seed + index, ...course }, material, training(`stream-${index}`), distilled);
+    const { weights } = distilled as Distilled;
+    const networks = withReadout(weights, describePairs(weights, material, recipe.readout.pairs, seed));
+    return {
+      stream: withBanks(networks, material, seed),
+      cohort: cohortOf(corpus, seed),
+      programmes: programmesIn(material, seed),
+    };
   });
   const sources = await heldOutSources(heldOut, recipe.calibration.sources, seed);
   const plan = { seed, episodes: recipe.calibration.episodes, scratch: join(work, "uncalibrated.bin"), threads };
-  return modelFile({ stream, excerpt, calibration: fitted(await askAll({ stream, excerpt }, sources, plan, factory)) });
+  const encoders = { ...sampled, excerpt };
+  return modelFile({ ...encoders, calibration: fitted(await askAll(encoders, sources, plan, factory)) });
 }

@@ -49,6 +49,14 @@ const CENTRES = Float32Array.from(
   (_, band) => 750 * (8700 / 750) ** ((band + 1) / (BANDS + 1)) - 700,
 );
 
+/** Butterworth slopes of these orders, below `low` and above `high` Hz. */
+export function bandPass(low: number, lowOrder: number, high: number, highOrder: number): Microphone {
+  return {
+    response: CENTRES.map((hz) => 1e-8 + 1 / (1 + (low / hz) ** (2 * lowOrder)) / (1 + (hz / high) ** (2 * highOrder))),
+    compression: 0,
+  };
+}
+
 /** A cheap one: thin or dull, at times as narrow as a telephone, at times with automatic gain. */
 export function randomMicrophone(random: Random): Microphone {
   const telephone = random.chance(0.25);
@@ -58,7 +66,7 @@ export function randomMicrophone(random: Random): Microphone {
     ? [random.pick([2, 8]), 40]
     : [random.pick([1, 2, 4]), random.pick([1, 2, 4])];
   return {
-    response: CENTRES.map((hz) => 1e-8 + 1 / (1 + (low / hz) ** (2 * lowOrder)) / (1 + (hz / high) ** (2 * highOrder))),
+    ...bandPass(low, lowOrder, high, highOrder),
     compression: random.chance(0.25) ? random.between(0.2, 0.7) : 0,
   };
 }

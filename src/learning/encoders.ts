@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { packageRoot, release } from "../engine/load.ts";
 import type { NativeObject } from "../engine/native-object.ts";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
-import { ExcerptEncoder } from "./excerpt-encoder.ts";
+import { Bank } from "./bank.ts";
+import type { Programmes } from "./copies.ts";
+import { EMBEDDING_SIZE, ExcerptEncoder } from "./excerpt-encoder.ts";
 import { type Calibration, partsOf } from "./model-file.ts";
 import { StreamEncoder } from "./stream-encoder.ts";
 
@@ -18,6 +20,8 @@ export class Encoders {
   readonly id: number;
   readonly stream: StreamEncoder;
   readonly excerpt: ExcerptEncoder;
+  readonly cohort: Bank;
+  readonly programmes: Programmes;
   readonly calibration: Calibration;
   readonly #owned: NativeObject[] = [];
   readonly #path: string;
@@ -35,9 +39,12 @@ export class Encoders {
     this.#path = path;
     try {
       const file = readFileSync(path);
-      const { id, stream, excerpt, calibration } = partsOf(file);
+      const { id, stream, excerpt, cohort, programmes, calibration } = partsOf(file);
       [this.id, this.calibration] = [id, calibration];
+      const copied = (beds: Uint8Array[]): Uint8Array[] => beds.map((bed) => Uint8Array.from(bed));
+      this.programmes = { talk: copied(programmes.talk), music: copied(programmes.music) };
       this.excerpt = new ExcerptEncoder(excerpt, this.#owned);
+      this.cohort = new Bank(EMBEDDING_SIZE, cohort, this.#owned);
       this.stream = new StreamEncoder(stream, this.#owned);
       release(new Float32Array(file.buffer, 0, 0));
     } catch (error) {

@@ -5,7 +5,7 @@ import { ExcerptNetwork } from "../engine/encoders.ts";
 import type { NativeObject } from "../engine/native-object.ts";
 import { Network } from "../engine/network.ts";
 import { BANDS } from "../engine/spectrum.ts";
-import { Bank, denseNetwork } from "./bank.ts";
+import { denseNetwork } from "./bank.ts";
 
 export const EMBEDDING_SIZE = 256;
 
@@ -49,24 +49,20 @@ export interface ExcerptParts {
   centre: Float32Array;
   scale: Float32Array;
   projection: Uint8Array;
-  /** A bank of procedural sounds. */
-  cohort: Uint8Array;
 }
 
 export class ExcerptEncoder extends ExcerptNetwork {
-  readonly cohort: Bank;
   readonly #projection: Network;
   readonly #centre: Float32Array;
   readonly #scale: Float32Array;
 
   /** It adds every native object that it makes to `owned`, whose owner disposes of them. */
-  constructor({ network, weights, centre, scale, projection, cohort }: ExcerptParts, owned: NativeObject[]) {
+  constructor({ network, weights, centre, scale, projection }: ExcerptParts, owned: NativeObject[]) {
     super(network, weights);
     owned.push(this);
     [this.#centre, this.#scale] = [centre, scale];
     this.#projection = new Network(denseNetwork(centre.length, EMBEDDING_SIZE), projection);
     owned.push(this.#projection);
-    this.cohort = new Bank(EMBEDDING_SIZE, cohort, owned);
   }
 
   encode(heard: Heard): Encoded {

@@ -1,15 +1,12 @@
 // Sorts sounds into groups with no prototypes and no given number of groups.
 import { argMax, concat, meanRow, normalise, rowsOf, transposed } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { multiply } from "../engine/matrix.ts";
 
 const ROUNDS = 5;
 
 /** The cosines between unit vectors, [points × others]. */
 function cosinesOf(points: Float32Array[], others: Float32Array[]): Float32Array[] {
-  return rowsOf(
-    native().multiply(concat(points), transposed(concat(others), others[0].length), others.length),
-    others.length,
-  );
+  return rowsOf(multiply(concat(points), transposed(concat(others), others[0].length), others.length), others.length);
 }
 
 /** Found without sorting the whole row, which would be most of the time that grouping takes. */

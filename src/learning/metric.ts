@@ -1,6 +1,6 @@
 // A Mahalanobis metric learned from the taught examples and their noisy copies.
 import { concat, difference, meanRow } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { addScatter, whiteningOf } from "../engine/matrix.ts";
 
 /** The scatter, scaled to a mean variance of 1 and moved `shrinkage` of the way to the identity. */
 export function shrunk(scatter: Float32Array, size: number, shrinkage: number): Float32Array {
@@ -29,11 +29,11 @@ export class MetricLearner {
     const residuals = concat(embeddings.map((embedding) => difference(embedding, mean)));
     const scale = 1 / Math.sqrt(embeddings.length);
     for (let i = 0; i < residuals.length; i++) residuals[i] *= scale;
-    native().addScatter(this.#scatter, residuals, this.#size);
+    addScatter(this.#scatter, residuals, this.#size);
   }
 
   /** [size × size]. Embeddings multiplied by it lie at their Mahalanobis distances. */
   whitening(shrinkage: number): Float32Array {
-    return native().whitening(shrunk(this.#scatter, this.#size, shrinkage), this.#size);
+    return whiteningOf(shrunk(this.#scatter, this.#size, shrinkage), this.#size);
   }
 }

@@ -1,7 +1,7 @@
 // Gaussian mixtures with diagonal covariances, fitted by expectation-maximisation.
 // A log density is linear in [x, x², 1], so a mixture is a matrix [(2 width + 1) × components] and both steps are products.
 import { rowsOf, transposed } from "../engine/arrays.ts";
-import { native } from "../engine/load.ts";
+import { multiply } from "../engine/matrix.ts";
 
 const ITERATIONS = 15;
 /** Added to each variance, in the MFCCs' dB², so that a steady tone does not give a spike. */
@@ -54,16 +54,14 @@ export function fitMixture(frames: Float32Array, width: number, components: numb
     Number(Math.floor((Math.floor(i / components) * components) / count) === i % components),
   );
   for (let iteration = 0; ; iteration++) {
-    const mixture = mixtureOf(native().multiply(transposed(shares, components), rows, 2 * width + 1), width, count);
+    const mixture = mixtureOf(multiply(transposed(shares, components), rows, 2 * width + 1), width, count);
     if (iteration === ITERATIONS) return mixture;
-    shares = native().multiply(rows, mixture, components);
+    shares = multiply(rows, mixture, components);
     toShares(shares, components);
   }
 }
 
 export function meanLogLikelihood(mixture: Float32Array, frames: Float32Array, width: number): number {
   const components = mixture.length / (2 * width + 1);
-  return (
-    (toShares(native().multiply(expanded(frames, width), mixture, components), components) * width) / frames.length
-  );
+  return (toShares(multiply(expanded(frames, width), mixture, components), components) * width) / frames.length;
 }

@@ -1,6 +1,7 @@
 // The model file: a line of JSON that describes it, the arrays that the line names, and a CRC-32 of both.
 import { crc32 } from "node:zlib";
 import { BANDS, FRAME, HOP, RATE } from "../engine/spectrum.ts";
+import type { Programmes } from "./copies.ts";
 import type { ExcerptParts } from "./excerpt-encoder.ts";
 import { BACKGROUND, FOREGROUND, HOP_FRAMES } from "./hops.ts";
 import type { StreamParts } from "./stream-encoder.ts";
@@ -10,8 +11,11 @@ export type Weights = Record<string, number>;
 
 /** All that the training command fits on recordings that it kept out of training. */
 export interface Calibration {
-  /** For a clip and for a stream, by the first stage alone and by both; and for a sound that runs in the background. */
-  odds: Record<"clip" | "clipExamined" | "stream" | "streamExamined" | "background", Weights>;
+  /**
+   * For a clip and for a stream, by the first stage alone and by both; for a stream while there is talk or music; and
+   * for a sound that runs in the background.
+   */
+  odds: Record<"clip" | "clipExamined" | "stream" | "programme" | "streamExamined" | "background", Weights>;
   /** The second stage's share in choosing between sounds. */
   share: number;
   /** The mean cosine between two takes of a typical sound, in each stage. It stands in for a lone example's. */
@@ -21,12 +25,15 @@ export interface Calibration {
 export interface ModelParts {
   stream: StreamParts;
   excerpt: ExcerptParts;
+  /** A bank of the excerpt encoder's embeddings of other sounds, recorded and procedural. */
+  cohort: Uint8Array;
+  programmes: Programmes;
   calibration: Calibration;
 }
 
 /** What this code takes for granted about a model. */
 const FORMAT = {
-  version: 2,
+  version: 3,
   frontEnd: { rate: RATE, frame: FRAME, hop: HOP, melBands: BANDS, hopFrames: HOP_FRAMES },
   heads: { foreground: FOREGROUND, background: BACKGROUND },
 };

@@ -1,4 +1,4 @@
-import { meanRow } from "../engine/arrays.ts";
+import { mean, meanRow, rowsOf } from "../engine/arrays.ts";
 import { BANDS } from "../engine/spectrum.ts";
 import type { Hop } from "./scores.ts";
 
@@ -8,8 +8,13 @@ const [BETWEEN, FALLING, THROUGHOUT] = [12, 3, 150];
 const RESTLESS = 0.85;
 /** Of the power that is compared with it: a background counts as no fainter than this. */
 const FAINTEST = 1e-7;
-/** A faint edge lies this many nepers above the background, by this sum at least, for this many hops at most. */
-const EDGE = { excess: 0.35, sum: 0.2, hops: 16 };
+/**
+ * In nepers, a faint edge lies between `excess` and `loudest` above the background, and by `sum` in all. One hop counts
+ * no more than `rise` for it, and no more than `dip` against it.
+ */
+export const EDGE = { excess: 0.25, loudest: 1.3, sum: 0.2, rise: 0.7, dip: 0.15, hops: 18 };
+/** Hops from the start of a stream, in which a sound may have been there all along. */
+const START = 8;
 /** A plateau's attack in hops, its least contrast, and the factor by which it may dip. */
 const [ATTACK, CLEAR, DIP] = [4, 2.5, 12];
 
@@ -47,15 +52,27 @@ export class Background {
   unrest = 0;
   /** Newest first. */
   readonly #recent: Hop[] = [];
+  /** What `spectrum` was before it learned each of the last hops, as a ring. */
+  readonly #earlier = rowsOf(new Float32Array(EDGE.hops * BANDS), BANDS);
+  #heard = 0;
   #hops = 0;
 
-  /** How many of the hops before the present one lie, on the whole, above it: a beginning too faint for the encoder. */
+  /**
+   * How many of the hops before the present one, `most` at most, lie above the background on the whole: a beginning
+   * too faint for the encoder. What was learned from them is forgotten.
+   */
   faintEdge(most: number): number {
+    const hops = this.#recent.slice(1, 1 + most);
+    const before = this.#asOf(hops.length);
+    const excesses = hops.map(({ spectrum }) => excessOf(spectrum, before));
     let [sum, best, length] = [0, EDGE.sum, 0];
-    for (const [index, { spectrum }] of this.#recent.slice(1, 1 + most).entries()) {
-      sum += Math.min(excessOf(spectrum, this.spectrum), 3 * EDGE.excess) - EDGE.excess;
+    for (const [index, excess] of excesses.entries()) {
+      sum += Math.max(-EDGE.dip, Math.min(excess - EDGE.excess, EDGE.rise));
       if (sum > best) [best, length] = [sum, index + 1];
     }
+    // What is louder or longer than that is a motor that has started.
+    if (length === 0 || length >= EDGE.hops - 1 || mean(excesses.slice(0, length)) > EDGE.loudest) return 0;
+    this.spectrum.set(this.#asOf(length));
     return length;
   }
 
@@ -68,7 +85,7 @@ export class Background {
 
   /** Whether the stream has only just begun, and as loudly as this. Then no background has been heard yet. */
   beganWith({ spectrum }: Hop): boolean {
-    const first = this.#recent.length < EDGE.hops / 2 && this.#recent.at(-1);
+    const first = this.#recent.length < START && this.#recent.at(-1);
     if (!first || totalOf(first.spectrum) < totalOf(spectrum) / 2) return false;
     this.spectrum.fill(0);
     this.#hops = 0;
@@ -79,12 +96,19 @@ export class Background {
     if (this.#recent.unshift(next) > EDGE.hops) this.#recent.pop();
     const hop = this.#recent[1];
     if (!hop) return;
+    this.#earlier[this.#heard++ % EDGE.hops].set(this.spectrum);
     const busy = active || hop.activity > 0.5;
     this.unrest += (Math.max(hop.programme, hop.activity ** 2) - this.unrest) / (busy ? 25 : 6);
     const falling = totalOf(hop.spectrum) < totalOf(this.spectrum) / 3;
     if (busy && this.unrest < RESTLESS) return;
     const memory = Math.min(++this.#hops, busy ? THROUGHOUT : falling ? FALLING : BETWEEN);
     for (let band = 0; band < BANDS; band++) this.spectrum[band] += (hop.spectrum[band] - this.spectrum[band]) / memory;
+  }
+
+  /** The background before the last `hops` were learned. */
+  #asOf(hops: number): Float32Array {
+    const back = Math.min(hops, this.#heard - 1);
+    return back > 0 ? this.#earlier[(this.#heard - back) % EDGE.hops] : this.spectrum;
   }
 }
 

@@ -31,13 +31,15 @@ export const MARGINS = {
   early: 2,
   paused: 0.5,
   /** For a second name in one burst, with an onset of its own and without. */
-  second: 0.5,
-  secondAtOnce: 1.5,
+  second: -0.7,
+  secondAtOnce: 0.3,
+  /** More for it, times the cosine between its prototype and that of the sound that is open. */
+  kindred: 3,
   /** For the first stage's word alone, where the second stage can have a say. */
   unexamined: 2.5,
   /** For a name within an unknown sound, and in its aftermath. */
-  withinUnknown: 1,
-  aftermath: 1,
+  withinUnknown: 0.3,
+  aftermath: 0.3,
   /** From which the first stage's leader is worth examining. */
   plausible: -6.5,
   /** Beside even odds, from which a burst is speech. */
@@ -50,10 +52,10 @@ export const MARGINS = {
 /** Thresholds on what the encoder and the room model say, from 0 to 1. */
 export const CHANCES = {
   /** Activity that starts a burst, that keeps it going, and that is near certain. */
-  starts: 0.9,
-  goesOn: 0.72,
-  sure: 0.93,
-  onset: 0.2,
+  starts: 0.3,
+  goesOn: 0.2,
+  sure: 0.45,
+  onset: 0.15,
   /** Talk or music that is there for sure, that is likely, and that may still be going on. */
   programme: 0.7,
   likelyProgramme: 0.5,

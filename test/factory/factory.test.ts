@@ -69,21 +69,24 @@ test("one command trains a small model; stopped in any stage and resumed on othe
     seed: 1,
     excerpt: { width: 0.25, steps: 60, pairs: 16, sources: 300 },
     corpus: { shards: 1, sources: 80 },
-    stream: { steps: 120, scenes: 4, rate: 0.002 },
+    stream: [
+      { style: "crowded", steps: 100, scenes: 4, rate: 0.002 },
+      { style: "lifelike", steps: 30, scenes: 4, rate: 0.001 },
+    ],
     readout: { pairs: 100 },
     calibration: { sources: 10, episodes: 3 },
   };
   const { budget } = native().memory();
   native().setMemoryBudget(2 ** 30);
   const given = { recordings: recordings(), teacher: { module: import.meta.resolve("./teacher.ts"), path: "" } };
-  const losses = { "excerpt encoder": [], "streaming encoder": [] };
+  const losses = { "excerpt encoder": [], "streaming encoder, crowded scenes": [] };
   const onProgress = ({ stage, error }) => losses[stage]?.push(error);
   const whole = await makeModel(recipe, { ...given, work: scratch(), threads: 2, onProgress });
   for (const each of Object.values(losses))
     assert.ok(mean(each.slice(-10)) < mean(each.slice(0, 10)) - 0.2, each.join());
 
   const work = scratch();
-  for (const stopIn of Object.keys(losses)) {
+  for (const stopIn of [...Object.keys(losses), "streaming encoder, lifelike scenes"]) {
     const stop = new AbortController();
     const onProgress = ({ stage, done }) => stage === stopIn && done === 25 && stop.abort("stopped");
     const stopped = makeModel(recipe, { ...given, work, threads: 1, signal: stop.signal, onProgress });

@@ -4,8 +4,8 @@ import fc from "fast-check";
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { audioFilesIn } from "../../src/audio/folders.ts";
+import { readWhole } from "../../src/audio/whole.ts";
 import { concat, quantile } from "../../src/engine/arrays.ts";
-import { readRecording } from "../../src/factory/corpus/recordings.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
 import { trimmed } from "../../src/synth/mixing.ts";
 import { audio, DATA, near, taught, withData } from "../support/helpers.ts";
@@ -91,7 +91,7 @@ withData(test)(
   "takes recorded while someone talks are cut out, and the talk is neither learned nor many sounds",
   async () => {
     const ear = await taught([]);
-    const talk = atRms(await readRecording(audioFilesIn(join(DATA, "talk"))[0]), 0.004).subarray(3 * RATE, 48 * RATE);
+    const talk = atRms(await readWhole(audioFilesIn(join(DATA, "talk"))[0]), 0.004).subarray(3 * RATE, 48 * RATE);
     const recording = mixed(
       talk.slice(0, 24 * RATE),
       ...inTurn(Array(4).fill("doorbell"), 0.015).map(([at, take]) => [at + 3, take]),

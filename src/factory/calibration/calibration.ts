@@ -22,7 +22,8 @@ export const MISNAMED: Record<Case, number> = {
   clip: 0.08,
   clipExamined: 0.08,
   stream: 0.07,
-  streamExamined: 0.045,
+  programme: 0.07,
+  streamExamined: 0.035,
   background: 0.004,
 };
 
@@ -41,29 +42,34 @@ function thresholded(weights: Weights, questions: Question[], misnamed: number):
  */
 const SECOND_SHARE = 0.6;
 
-function weightsFor(questions: Question[], examined: boolean, without?: string): Weights {
-  const names = Object.keys(questions[0]?.terms ?? {}).filter((name) => name !== "bias" && name !== without);
+function scaled(weights: Weights, factor: number): Weights {
+  return Object.fromEntries(
+    Object.entries(weights).map(([name, weight]) => [name, Number((factor * weight).toPrecision(5))]),
+  );
+}
+
+function weightsFor(questions: Question[], examined: boolean, ...without: string[]): Weights {
+  const names = Object.keys(questions[0]?.terms ?? {}).filter((name) => name !== "bias" && !without.includes(name));
   const [first, second] = [false, true].map((late) => names.filter((name) => name.startsWith("excerpt") === late));
   const early = fitLogistic(questions, first);
   if (!examined) return early;
-  const scaled = (weights: Weights, share: number) =>
-    Object.entries(weights).map(([name, weight]) => [name, Number((share * weight).toPrecision(5))]);
-  return Object.fromEntries([
-    ...scaled(early, 1 - SECOND_SHARE),
-    ...scaled(fitLogistic(questions, second), SECOND_SHARE),
-  ]);
+  const both = { ...scaled(early, 1 - SECOND_SHARE), ...scaled(fitLogistic(questions, second), SECOND_SHARE) };
+  // Two stages that agree are surer than their mean says, so the scale is fitted again.
+  const joined = questions.map(({ terms, right }) => ({ terms: { bias: 1, odds: weighted(terms, both) }, right }));
+  return scaled(both, fitLogistic(joined, ["odds"]).odds ?? 1);
 }
 
 export function fitted(questions: Question[]): Calibration {
   const about = (...cases: Case[]): Question[] => questions.filter(({ which }) => cases.includes(which));
   // A whole sound is judged alike in a clip and in a stream, and tells about the first stage as well. The first
   // stage's bank is drawn from the same collections as these strangers, so its rarity would count for too much.
-  const examined = weightsFor(about("clipExamined"), true, "rarity");
+  const examined = weightsFor(about("clipExamined"), true, "rarity", "variety", "activity");
   const odds = {
     clip: thresholded(weightsFor(about("clip", "clipExamined"), false), about("clip", "clipExamined"), MISNAMED.clip),
     clipExamined: thresholded(examined, about("clipExamined"), MISNAMED.clipExamined),
     // The room model says what is near a sound here, which the bank only guesses at.
     stream: thresholded(weightsFor(about("stream"), false, "ownRarity"), about("stream"), MISNAMED.stream),
+    programme: thresholded(weightsFor(about("programme"), false, "ownRarity"), about("programme"), MISNAMED.programme),
     streamExamined: thresholded(examined, about("streamExamined"), MISNAMED.streamExamined),
     background: thresholded(weightsFor(about("background"), false), about("background"), MISNAMED.background),
   };
@@ -82,7 +88,7 @@ export async function askAll(
   { seed, episodes: total, scratch, threads }: CalibrationPlan,
   { signal, onProgress }: Watching,
 ): Promise<Question[]> {
-  const odds = { clip: {}, clipExamined: {}, stream: {}, streamExamined: {}, background: {} };
+  const odds = { clip: {}, clipExamined: {}, stream: {}, programme: {}, streamExamined: {}, background: {} };
   writeFileSync(scratch, modelFile({ ...encoders, calibration: { odds, share: 0.5, likeness: [0.65, 0.55] } }));
   const episodes = new Episodes(heldOut, scratch, threads);
   for (let episode = 0; episode < total; episode++) {

@@ -3,18 +3,18 @@ import { createHash } from "node:crypto";
 import { excerptIn } from "../../audio/clip.ts";
 import type { Scene } from "../../engine/addon.ts";
 import { rowsOf } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { mixScene } from "../../engine/features.ts";
 import type { Random } from "../../engine/random.ts";
 import { BANDS } from "../../engine/spectrum.ts";
 import { DRY, FLAT, randomAcoustics, randomMicrophone } from "../../learning/conditions.ts";
 import { Encoders } from "../../learning/encoders.ts";
 import { HOP_FRAMES } from "../../learning/hops.ts";
+import { toPower } from "../../learning/levels.ts";
 import { HopStream } from "../../listening/hop-stream.ts";
 import { Tracker } from "../../listening/tracker.ts";
 import type { Case, Terms } from "../../recognisers/fused/confidence.ts";
 import { learnFusedWith } from "../../recognisers/fused/fused.ts";
 import { type Cache, candidateOf, type Example, type Recogniser } from "../../recognisers/recogniser.ts";
-import { toPower } from "../corpus/levels.ts";
 import { type Layout, Layouts } from "../distillation/layout.ts";
 import type { Labelled } from "../distillation/targets.ts";
 import type { Sample } from "./regression.ts";
@@ -96,10 +96,9 @@ export class Episodes {
       ...machines.slice(0, 10).flatMap(({ asked }) => asked),
       ...random.shuffled(this.#heldOut.programmes).slice(0, 10),
     ];
-    const layouts = new Layouts({ takes, backgrounds });
-    // Most of the time in a home, nothing happens but talk and music.
+    const layouts = new Layouts({ takes, backgrounds }, "lifelike", strangers);
     const scenes = Array.from({ length: SCENES }, () =>
-      random.chance(0.5) ? layouts.draw(random) : layouts.programme(random),
+      random.chance(0.85) ? layouts.draw(random) : layouts.programme(random),
     );
     this.#listen(recogniser, scenes, indices);
     this.#truth = undefined;
@@ -138,7 +137,7 @@ export class Episodes {
     const tracks = [{ ...randomAcoustics(random, 0), power, at, decibels: 0 }];
     if (!clean) tracks.push({ ...DRY, power: toPower(motor.views[0]), at: 0, decibels: -random.between(2, 25) });
     const microphone = !clean && random.chance(0.2) ? randomMicrophone(random) : FLAT;
-    return native().mixScene({ hops, tracks, ...microphone, hiss: -300, seed: random.bits() }).power;
+    return mixScene({ hops, tracks, ...microphone, hiss: -300, seed: random.bits() }).power;
   }
 
   /** One stream holds all scenes, so that it comes to know their room. */
@@ -154,7 +153,7 @@ export class Episodes {
     });
     tracker.threshold = Number.POSITIVE_INFINITY;
     for (const layout of scenes) {
-      const scene = native().mixScene(layout);
+      const scene = mixScene(layout);
       start = tracker.now + 1;
       truthOf = (first, last) => truthIn(layout, scene, indices, first - start, last - start);
       for (const hop of stream.push(scene.power)) {

@@ -1,11 +1,13 @@
 // Sounds that the encoders have never heard, each with takes that differ as a person's or a thing's do.
+
+import { readWhole } from "../../audio/whole.ts";
 import { peakOf } from "../../engine/arrays.ts";
 import { Random } from "../../engine/random.ts";
 import { RATE, spectrogram } from "../../engine/spectrum.ts";
+import { toBytes } from "../../learning/levels.ts";
 import { familyOf, renderNoise, renderTake } from "../../synth/sources.ts";
 import { atSpeed, inSequence, Recording } from "../corpus/cuts.ts";
-import { toBytes } from "../corpus/levels.ts";
-import { type Recordings, readRecording, sourceOf } from "../corpus/recordings.ts";
+import { type Recordings, sourceOf } from "../corpus/recordings.ts";
 import { madeUpResponse, Room } from "../corpus/rooms.ts";
 import { BACKGROUND_SECONDS, framed, type Kind } from "../corpus/shard.ts";
 import type { Labelled } from "../distillation/targets.ts";
@@ -37,14 +39,14 @@ function unlabelled(kind: Kind, views: Float32Array[]): Labelled {
 
 async function readAll(paths: string[]): Promise<Recording[]> {
   const recordings: Recording[] = [];
-  for (const path of paths) recordings.push(new Recording(await readRecording(path)));
+  for (const path of paths) recordings.push(new Recording(await readWhole(path)));
   return recordings.filter(({ samples }) => peakOf(samples) > 1e-4);
 }
 
 /** `count` is the number of procedural sources, and the most recorded ones. */
 export async function heldOutSources(recordings: Recordings, count: number, seed: number): Promise<HeldOut> {
   const random = new Random(seed, 40);
-  const measured = await Promise.all(recordings.rooms.map(readRecording));
+  const measured = await Promise.all(recordings.rooms.map(readWhole));
   const rooms = [...measured, ...Array.from({ length: 16 }, () => madeUpResponse(random))].map(
     (response) => new Room(response),
   );

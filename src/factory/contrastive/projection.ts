@@ -1,12 +1,11 @@
 // Learns from procedural sounds which directions of a description tell sources apart, and which only tell takes apart.
-import { difference, meanRow, normalise } from "../../engine/arrays.ts";
+import { difference, meanRow } from "../../engine/arrays.ts";
 import { ExcerptNetwork } from "../../engine/encoders.ts";
 import { degrade } from "../../engine/features.ts";
-import { multiply } from "../../engine/matrix.ts";
 import { Random } from "../../engine/random.ts";
 import { spectrogram } from "../../engine/spectrum.ts";
 import type { Watching } from "../../engine/training.ts";
-import { packBank, packDense } from "../../learning/bank.ts";
+import { packDense } from "../../learning/bank.ts";
 import { noisePower, randomConditions } from "../../learning/conditions.ts";
 import { EMBEDDING_SIZE, type ExcerptParts, excerptNetwork } from "../../learning/excerpt-encoder.ts";
 import { renderTake } from "../../synth/sources.ts";
@@ -14,7 +13,6 @@ import { discriminantAxes } from "../axes.ts";
 
 /** Numbered past any source that the encoder was trained on. */
 const FIRST_SOURCE = 900_000_000;
-const COHORT_SIZE = 1024;
 const SPREAD = 0.15;
 const NOISES = 48;
 const AXES = { outputs: EMBEDDING_SIZE, shrinkage: 0.35, levelling: 0.1 };
@@ -67,18 +65,11 @@ export async function fitProjection(
     i >= codeSize ? 1 / (deviation + 1e-6) : (i < codeSize / 2 ? 1 : MAXIMA_WEIGHT) / (deviation + floor),
   );
   const standard = centred.map((row) => row.map((value, i) => value * scale[i]));
-
-  const weights = discriminantAxes(standard, AXES);
-
-  // Every third description, so that quiet and noisy takes alternate and no source comes twice.
-  const sample = Array.from({ length: COHORT_SIZE }, (_, i) => standard[(3 * i) % standard.length]);
-  const cohort = sample.map((row) => normalise(multiply(row, weights, EMBEDDING_SIZE)));
   return {
     network: excerptNetwork(width),
     weights: network,
     centre,
     scale,
-    projection: packDense(weights, EMBEDDING_SIZE),
-    cohort: packBank(cohort),
+    projection: packDense(discriminantAxes(standard, AXES), EMBEDDING_SIZE),
   };
 }

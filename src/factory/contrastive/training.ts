@@ -1,7 +1,7 @@
 // Trains the excerpt encoder: CD-1 layer by layer, then Adam on a contrastive loss.
 import { existsSync } from "node:fs";
-import type { Handle, NetworkSpec } from "../../engine/addon.ts";
-import { native } from "../../engine/load.ts";
+import type { NetworkSpec } from "../../engine/addon.ts";
+import { Network } from "../../engine/network.ts";
 import { schedule, type Training, train } from "../checkpoints.ts";
 import { Batches } from "./batches.ts";
 
@@ -16,10 +16,10 @@ const PRETRAINING = { patches: 10000, epochs: 3, batch: 100, rate: 0.001 };
 const LOSS = { headWidth: 256, headOutputs: 128, temperature: 0.12, kinship: 0.3, weightDecay: 0.05 };
 const TOP_RATE = 0.002;
 
-async function pretrain(encoder: Handle<"network">, batches: Batches): Promise<void> {
+async function pretrain(encoder: Network, batches: Batches): Promise<void> {
   const examples = [0, 1, 2, 3].flatMap((step) => batches.batch(step).pictures);
-  for (const [layer, { taps }] of native().networkShapes(encoder).entries()) {
-    if (taps > 0) await native().networkPretrain(encoder, examples, { ...PRETRAINING, layer });
+  for (const [layer, { taps }] of encoder.shapes().entries()) {
+    if (taps > 0) await encoder.pretrain(examples, { ...PRETRAINING, layer });
   }
 }
 
@@ -27,24 +27,24 @@ async function pretrain(encoder: Handle<"network">, batches: Batches): Promise<v
 export async function trainEncoder(recipe: Recipe, training: Training): Promise<Buffer> {
   const { steps, pairs, seed } = recipe;
   const batches = new Batches(seed, pairs, recipe.network.frames);
-  const encoder = native().newNetwork(recipe.network, seed);
+  const encoder = new Network(recipe.network, seed);
   try {
     if (!existsSync(training.checkpoint)) await pretrain(encoder, batches);
-    native().contrastiveStart(encoder, { ...LOSS, pairs, threads: training.threads });
+    encoder.contrastiveStart({ ...LOSS, pairs, threads: training.threads });
     await train(
       {
         stage: "excerpt encoder",
         recipe,
         batch: (step) => batches.batch(step),
         learn: ({ pictures, families }, step) =>
-          native().contrastiveStep(encoder, pictures, families, TOP_RATE * schedule(step, steps)),
-        save: () => native().contrastiveSave(encoder),
-        resume: (state, step) => native().contrastiveResume(encoder, state, step),
+          encoder.contrastiveStep(pictures, families, TOP_RATE * schedule(step, steps)),
+        save: () => encoder.contrastiveSave(),
+        resume: (state, step) => encoder.contrastiveResume(state, step),
       },
       training,
     );
-    return native().networkPack(encoder);
+    return encoder.pack();
   } finally {
-    native().dispose(encoder);
+    encoder.dispose();
   }
 }

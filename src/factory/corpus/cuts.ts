@@ -1,6 +1,6 @@
 // Cuts single sounds out of a recording, and makes new ones of them.
 import { concat, dot, peakOf, quantile, rowsOf } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { Converter } from "../../engine/codecs.ts";
 import type { Random } from "../../engine/random.ts";
 import { HOP, RATE } from "../../engine/spectrum.ts";
 import { decibels } from "../../synth/note.ts";
@@ -11,9 +11,9 @@ const PAUSE = 35;
 
 /** Played `speed` times as fast, and so as much higher. */
 export function atSpeed(samples: Float32Array, speed: number): Float32Array {
-  const converter = native().newConverter(400 * Math.round((speed * RATE) / 400), 1);
-  const played = concat([native().convert(converter, samples), native().convert(converter)]);
-  native().dispose(converter);
+  const converter = new Converter(400 * Math.round((speed * RATE) / 400), 1);
+  const played = concat([converter.push(samples), converter.flush()]);
+  converter.dispose();
   return played;
 }
 

@@ -2,7 +2,8 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { peakOf } from "../../engine/arrays.ts";
-import { native, packageRoot } from "../../engine/load.ts";
+import { packageRoot } from "../../engine/load.ts";
+import { multiply } from "../../engine/matrix.ts";
 import { FRAME, RATE, spectrogram } from "../../engine/spectrum.ts";
 
 /** What an outside model says of a sound, from its 16 kHz samples. */
@@ -42,7 +43,7 @@ export async function openTeacher(path: string): Promise<Teacher> {
   const session = await runtime.InferenceSession.create(path, { intraOpNumThreads: 1, logSeverityLevel: 3 });
   const weights = filterbank();
   return async (samples) => {
-    const power = native().multiply(spectrogram(samples, "hannBins"), weights, BANDS);
+    const power = multiply(spectrogram(samples, "hannBins"), weights, BANDS);
     const [frames, gain] = [power.length / BANDS, (0.7 / peakOf(samples)) ** 2];
     const picture = new Float32Array(BANDS * FRAMES);
     for (let band = 0, at = 0; band < BANDS; band++) {

@@ -2,8 +2,6 @@
 import { basename, dirname, extname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import { audioFilesIn, isFolder } from "../../audio/folders.ts";
-import { decode } from "../../audio/input.ts";
-import { concat } from "../../engine/arrays.ts";
 
 /** The sub-folders that hold each kind. */
 const FOLDERS = {
@@ -33,11 +31,4 @@ export function listRecordings(folder: string, side: "training" | "heldOut"): Re
       .flatMap((path) => audioFilesIn(path))
       .filter((path) => (crc32(sourceOf(path)) % HELD_OUT_ONE_IN === 0) === (side === "heldOut"));
   return Object.fromEntries(Object.entries(FOLDERS).map(([kind, names]) => [kind, filesIn(names)])) as Recordings;
-}
-
-/** As 16 kHz mono, whatever its length. */
-export async function readRecording(path: string): Promise<Float32Array> {
-  const blocks: Float32Array[] = [];
-  for await (const block of decode(path)) blocks.push(block);
-  return concat(blocks);
 }

@@ -1,15 +1,16 @@
 // One part of what the streaming encoder learns from: sounds and backgrounds, and what the teachers say of each alone.
 
+import { readWhole } from "../../audio/whole.ts";
 import { concat, peakOf } from "../../engine/arrays.ts";
 import type { NativeObject } from "../../engine/native-object.ts";
 import { Random } from "../../engine/random.ts";
 import { BANDS, FRAME, RATE, spectrogram } from "../../engine/spectrum.ts";
 import { ExcerptEncoder, type ExcerptParts } from "../../learning/excerpt-encoder.ts";
+import { toBytes } from "../../learning/levels.ts";
 import { renderNoise, renderTake } from "../../synth/sources.ts";
 import { atSpeed, clipped, inSequence, Recording } from "./cuts.ts";
 import type { Teacher } from "./efficientat.ts";
-import { toBytes } from "./levels.ts";
-import { type Recordings, readRecording } from "./recordings.ts";
+import type { Recordings } from "./recordings.ts";
 import { madeUpResponse, Room } from "./rooms.ts";
 
 export type Kind = "sound" | "talk" | "music" | "machine";
@@ -87,7 +88,7 @@ function recorded(recordings: Recording[], widestSpeed: number): Draw {
 
 async function readShare(paths: string[], { index, of }: ShardPlan): Promise<Recording[]> {
   const share = paths.filter((_, i) => (paths.length < of ? i === index % paths.length : i % of === index));
-  const read = await Promise.all(share.map(readRecording));
+  const read = await Promise.all(share.map(readWhole));
   return read.filter((samples) => peakOf(samples) > 1e-4).map((samples) => new Recording(samples));
 }
 
@@ -99,7 +100,7 @@ export async function makeShard(plan: ShardPlan, excerpt: ExcerptParts, teacher:
   const rooms: Room[] = [];
   while (rooms.length < ROOMS) {
     const measured = plan.recordings.rooms.length > 0 && random.chance(0.4);
-    rooms.push(new Room(measured ? await readRecording(random.pick(plan.recordings.rooms)) : madeUpResponse(random)));
+    rooms.push(new Room(measured ? await readWhole(random.pick(plan.recordings.rooms)) : madeUpResponse(random)));
   }
   const owned: NativeObject[] = [];
   const encoder = new ExcerptEncoder(excerpt, owned);

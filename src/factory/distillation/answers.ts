@@ -3,7 +3,8 @@ import type { Scene } from "../../engine/addon.ts";
 import { addScaled, normalise, rowsOf } from "../../engine/arrays.ts";
 import { BANDS } from "../../engine/spectrum.ts";
 import { HOP_FRAMES } from "../../learning/hops.ts";
-import type { Layout, Part } from "./layout.ts";
+import type { Layout } from "./layout.ts";
+import type { Part } from "./parts.ts";
 import { HEADS, LOGIT, OUTPUTS, TARGET_LENGTH } from "./student.ts";
 
 /** The cells that a sound must have to itself in a hop to be heard, and at which it is heard half as well as can be. */
@@ -11,8 +12,13 @@ const [AUDIBLE, HALF_CLEAR] = [5, 20];
 /** In hops: how long a background that starts is a sound of its own, and how long a sound stays in mind. */
 const [NOVEL, LINGER] = [20, 2];
 const KEPT = 0.8;
-/** Of the three heads' losses. */
-const WEIGHTS = { foreground: 1 / TARGET_LENGTH ** 2, background: 0.08 / TARGET_LENGTH ** 2, logits: 0.1 };
+/** How much clatter counts beside a sound of its own, in the targets and in the loss. */
+const CLATTER = 0.35;
+/** The weights of the two embeddings' losses. */
+const WEIGHTS = {
+  foreground: 1 / TARGET_LENGTH ** 2,
+  background: 0.08 / TARGET_LENGTH ** 2,
+};
 
 /** A part while it is in the foreground, from hop `first` to `last`, with its fading audibility and power. */
 interface Presence {
@@ -33,10 +39,20 @@ function presences({ tracks, hops }: Layout, scene: Scene): Presence[] {
   return tracks.flatMap((part, i) => {
     const first = audible[i].findIndex((cells) => cells > AUDIBLE);
     const heardUntil = audible[i].findLastIndex((cells) => cells > AUDIBLE);
-    if (first < 0 || (part.role === "bed" && (part.at <= 0 || part.decibels < -10))) return [];
-    const last = part.role === "bed" ? Math.min(heardUntil, first + NOVEL) : heardUntil;
+    const runs = part.role === "bed" || part.item.kind === "machine";
+    if (first < 0 || (runs && (part.at <= 0 || part.decibels < -10))) return [];
+    const last = runs ? Math.min(heardUntil, first + NOVEL) : heardUntil;
     return { part, first, last, audible: fading(audible[i]), loudness: fading(loudness[i]) };
   });
+}
+
+function shareOf({ role }: Part): number {
+  return role === "clatter" ? CLATTER : 1;
+}
+
+function isRunning({ role, item, at, power }: Part, hop: number): boolean {
+  const frame = hop * HOP_FRAMES;
+  return (role === "bed" || item.kind === "machine") && at <= frame && frame < at + power.length / BANDS;
 }
 
 /** Writes the sum of the sounds that are on, in which the clear, the loud and the new count most. Gives its weight. */
@@ -48,21 +64,36 @@ function foregroundAt(hop: number, all: Presence[], row: Float32Array): number {
   for (const { part, first, audible, loudness } of inMind) {
     const clarity = audible[hop] / (audible[hop] + HALF_CLEAR);
     const novelty = 1 + 0.7 * Math.exp((first - hop) / 10);
-    addScaled(embedding, part.item.foreground, clarity * novelty * (loudness[hop] / loudest) ** 0.22);
+    addScaled(embedding, part.item.foreground, shareOf(part) * clarity * novelty * (loudness[hop] / loudest) ** 0.22);
   }
   normalise(embedding, TARGET_LENGTH);
-  row[LOGIT.activity] = Number(all.some(({ first, last }) => first <= hop && hop <= last + 1));
-  row[LOGIT.onset] = Number(all.some(({ first }) => hop === first || hop === first + 1));
+  row[LOGIT.activity] = Math.max(
+    0,
+    ...all.filter(({ first, last }) => first <= hop && hop <= last + 1).map(({ part }) => shareOf(part)),
+  );
+  row[LOGIT.onset] = Math.max(
+    0,
+    ...all.filter(({ first }) => hop === first || hop === first + 1).map(({ part }) => shareOf(part)),
+  );
   // So that long sounds do not drown short ones in the loss.
-  return Math.max(0, ...inMind.map(({ first, last }) => Math.min(1.6, 4 / Math.sqrt(last - first + 1 + LINGER))));
+  const weightOf = ({ part, first, last }: Presence): number =>
+    shareOf(part) * Math.min(1.6, 4 / Math.sqrt(last - first + 1 + LINGER));
+  return Math.max(0, ...inMind.map(weightOf));
+}
+
+/** Between sounds, the foreground is the talk or music itself, so that what stirs in them is like no other sound. */
+function lullAt(hop: number, { tracks, style }: Layout, row: Float32Array): number {
+  const embedding = row.subarray(0, HEADS.foreground);
+  const programmes = tracks.filter((part) => isRunning(part, hop) && part.item.kind !== "machine");
+  for (const { item, decibels } of programmes) addScaled(embedding, item.foreground, 10 ** (decibels / 25));
+  normalise(embedding, TARGET_LENGTH);
+  return programmes.length > 0 ? style.lull : 0;
 }
 
 /** Writes the sum of what runs on, in which the loud counts most. Gives its weight. */
 function backgroundAt(hop: number, { tracks }: Layout, row: Float32Array): number {
   const frame = hop * HOP_FRAMES;
-  const running = tracks.filter(
-    ({ role, at, power }) => role === "bed" && at <= frame && frame < at + power.length / BANDS,
-  );
+  const running = tracks.filter((part) => isRunning(part, hop));
   const repeat = tracks.find(({ role }) => role === "repeat");
   if (repeat && frame > repeat.at + NOVEL * HOP_FRAMES) running.push(repeat);
   const loudest = Math.max(...running.map(({ decibels }) => decibels));
@@ -82,9 +113,9 @@ export function answersFor(layout: Layout, scene: Scene): [targets: Float32Array
   const all = presences(layout, scene);
   const [targets, weights] = [new Float32Array(layout.hops * OUTPUTS), new Float32Array(3 * layout.hops)];
   for (const [hop, row] of rowsOf(targets, OUTPUTS).entries()) {
-    weights[3 * hop] = WEIGHTS.foreground * foregroundAt(hop, all, row);
+    weights[3 * hop] = WEIGHTS.foreground * (foregroundAt(hop, all, row) || lullAt(hop, layout, row));
     weights[3 * hop + 1] = WEIGHTS.background * backgroundAt(hop, layout, row);
-    weights[3 * hop + 2] = WEIGHTS.logits;
+    weights[3 * hop + 2] = layout.style.logits;
   }
   return [targets, weights];
 }

@@ -1,6 +1,6 @@
 // Joins what the two teachers say of each item into one unit vector.
-import { concat, difference, normalise } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { addScaled, concat, difference, normalise } from "../../engine/arrays.ts";
+import { multiply } from "../../engine/matrix.ts";
 import { discriminantAxes, standardisation } from "../axes.ts";
 import type { Item, Kind, Shard } from "../corpus/shard.ts";
 
@@ -41,17 +41,13 @@ function projectionOf(takes: Item[], teacher: number): (item: Item) => Float32Ar
     return normalise(centred);
   };
   const axes = discriminantAxes(rows.map(prepared), { ...AXES, outputs });
-  return ({ taught }) => normalise(native().multiply(prepared(taught[teacher]), axes, outputs));
+  return ({ taught }) => normalise(multiply(prepared(taught[teacher]), axes, outputs));
 }
 
 export function labelled({ takes, backgrounds }: Shard): Material {
   const projections = TEACHERS.map((_, teacher) => projectionOf(takes, teacher));
   const label = (item: Item, sibling: Item): Labelled => {
-    const points = projections.map((project) => {
-      const [own, other] = [project(item), project(sibling)];
-      for (let i = 0; i < own.length; i++) own[i] += SIBLING * other[i];
-      return own;
-    });
+    const points = projections.map((project) => addScaled(project(item), project(sibling), SIBLING));
     const joined = (head: "foreground" | "background"): Float32Array =>
       concat(TEACHERS.map((teacher, i) => normalise(points[i].slice(0, teacher[head]), Math.sqrt(teacher.share))));
     return { kind: item.kind, views: item.views, foreground: joined("foreground"), background: joined("background") };

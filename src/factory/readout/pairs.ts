@@ -1,11 +1,13 @@
 // Pairs of the tapped layers' mean values that ought to give the same embedding.
 import { addScaled, concat, logistic, meanRow, rowsOf } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { StreamNetwork } from "../../engine/encoders.ts";
+import { mixScene } from "../../engine/features.ts";
 import { Random } from "../../engine/random.ts";
 import { BANDS } from "../../engine/spectrum.ts";
 import { HOP_FRAMES } from "../../learning/hops.ts";
-import { toPower } from "../corpus/levels.ts";
-import { type Layout, Layouts, type Part } from "../distillation/layout.ts";
+import { toPower } from "../../learning/levels.ts";
+import { type Layout, Layouts } from "../distillation/layout.ts";
+import type { Part } from "../distillation/parts.ts";
 import * as student from "../distillation/student.ts";
 import type { Material } from "../distillation/targets.ts";
 import { FEATURES, HEADS_AT, networksWith, passing, WIDTH } from "./filters.ts";
@@ -35,32 +37,42 @@ function endOf({ at, power }: Part): number {
   return at + power.length / BANDS;
 }
 
-/** The events that lie within the scene, and that no other one overlaps. */
+/** The events that lie within the scene, and that nothing but clatter overlaps. */
 function loneEventsIn({ tracks, hops }: Layout): Part[] {
   const events = tracks.filter(({ role }) => role !== "bed");
-  const overlap = (a: Part, b: Part): boolean => a !== b && b.at < endOf(a) && endOf(b) > a.at + 20;
-  return events.filter((a) => a.at >= 0 && a.at < (hops - 10) * HOP_FRAMES && !events.some((b) => overlap(a, b)));
+  const overlap = (a: Part, b: Part): boolean =>
+    a !== b && b.role !== "clatter" && b.at < endOf(a) && endOf(b) > a.at + 20;
+  return events.filter(
+    (a) => a.role !== "clatter" && a.at >= 0 && a.at < (hops - 10) * HOP_FRAMES && !events.some((b) => overlap(a, b)),
+  );
 }
 
 /** The machine that runs all through the scene, if nothing else that runs is louder. */
 function machineIn({ tracks, hops, hiss }: Layout): Part | undefined {
-  const [loudest] = tracks.filter(({ role }) => role !== "event").sort((a, b) => b.decibels - a.decibels);
+  const [loudest] = tracks
+    .filter(({ role }) => role === "bed" || role === "repeat")
+    .sort((a, b) => b.decibels - a.decibels);
   const throughout = loudest?.at <= 0 && endOf(loudest) >= hops * HOP_FRAMES;
-  return throughout && loudest.item.kind === "machine" && loudest.decibels > hiss + 10 ? loudest : undefined;
+  return throughout &&
+    !tracks.some(({ role }) => role === "clatter") &&
+    loudest.item.kind === "machine" &&
+    loudest.decibels > hiss + 10
+    ? loudest
+    : undefined;
 }
 
 /** Of `count` events, and the machines behind them. */
 export function describePairs(weights: Uint8Array, material: Material, count: number, seed: number): Pairs {
   const everything = Array.from({ length: WIDTH }, (_, input) => passing(input));
-  const encoder = native().newStreamEncoder(networksWith(weights, everything));
-  const encode = (power: Float32Array): Float32Array[] => rowsOf(native().encodeClip(encoder, power), WIDTH);
+  const encoder = new StreamNetwork(networksWith(weights, everything));
+  const encode = (power: Float32Array): Float32Array[] => rowsOf(encoder.encode(power), WIDTH);
   const siblings = new Map(material.takes.map((take, index) => [take, material.takes[index ^ 1]]));
   const layouts = new Layouts(material);
   const pairs: Pairs = { events: [], spoken: [], beds: [] };
   for (let index = 0; pairs.events.length < 2 * count && index < 4 * count; index++) {
     const random = new Random(seed, index, 31);
     const layout = layouts.draw(random);
-    const hops = encode(native().mixScene(layout).power);
+    const hops = encode(mixScene(layout).power);
     for (const part of loneEventsIn(layout)) {
       const [{ kind }, sibling] = [part.item, siblings.get(part.item) ?? part.item];
       const inScene = pooled(hops.slice(part.at / HOP_FRAMES, endOf(part) / HOP_FRAMES + 1));
@@ -79,6 +91,6 @@ export function describePairs(weights: Uint8Array, material: Material, count: nu
     const alone = encode(machine.power.subarray(0, 2 * STRETCH * HOP_FRAMES * BANDS));
     pairs.beds.push(quietest, meanRow(alone.slice(-STRETCH)));
   }
-  native().dispose(encoder);
+  encoder.dispose();
   return pairs;
 }

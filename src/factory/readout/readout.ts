@@ -1,7 +1,7 @@
 // Fits the streaming encoder's last step: a projection of inner layers that tells sources apart through any scene.
 import type { StreamNetworks } from "../../engine/addon.ts";
 import { difference, dot, meanRow, rowsOf, transposed } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { multiply } from "../../engine/matrix.ts";
 import { BACKGROUND, FOREGROUND } from "../../learning/hops.ts";
 import { MetricLearner } from "../../learning/metric.ts";
 import { discriminantAxes, standardisation } from "../axes.ts";
@@ -19,8 +19,8 @@ function speechFilter(rows: Float32Array[], spoken: boolean[]): Filter {
   const metric = new MetricLearner(FEATURES);
   for (const members of classes) metric.add(members);
   const [whitening, means] = [metric.whitening(0.05), classes.map(meanRow)];
-  const apart = native().multiply(difference(means[0], means[1]), whitening, FEATURES);
-  const axis = native().multiply(whitening, apart, 1);
+  const apart = multiply(difference(means[0], means[1]), whitening, FEATURES);
+  const axis = multiply(whitening, apart, 1);
   const [speech, other] = means.map((mean) => dot(mean, axis));
   const variance =
     rows.reduce((sum, row, i) => sum + (dot(row, axis) - (spoken[i] ? speech : other)) ** 2, 0) / rows.length;

@@ -24,8 +24,8 @@ export interface FirstEvidence extends Match {
 }
 
 export interface SecondEvidence extends Match {
-  /** The cosine to the closest example. */
-  closest: number;
+  /** How much of the cosine is owed to the prototype for narrow microphones, through which sounds are more alike. */
+  narrowness?: number;
   /** How far it stands above its background, in nepers. Noise alone gives about 1. */
   clarity: number;
 }
@@ -50,10 +50,10 @@ export function firstTerms({ cosine, crowding, activity, familiarity = 0 }: Firs
   };
 }
 
-export function secondTerms({ cosine, closest, crowding, clarity }: SecondEvidence, standing: Standing): Terms {
+export function secondTerms({ cosine, narrowness = 0, crowding, clarity }: SecondEvidence, standing: Standing): Terms {
   return {
     excerptCosine: cosine,
-    excerptClosest: closest,
+    excerptWidth: -narrowness,
     excerptClarity: Math.min(clarity, 2),
     excerptRarity: -crowding,
     excerptOwnRarity: -standing.crowding,

@@ -1,12 +1,12 @@
 // Names a whole sound. Both stages choose it together.
-import { argMax } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { argMax, rowsOf } from "../../engine/arrays.ts";
 import type { Encoders } from "../../learning/encoders.ts";
-import { EMBEDDING_SIZE, type Encoded } from "../../learning/excerpt-encoder.ts";
+import type { Encoded } from "../../learning/excerpt-encoder.ts";
 import type { Pooled } from "../../learning/stream-encoder.ts";
 import { firstTerms, type Odds, secondTerms } from "./confidence.ts";
 import type { Model } from "./model.ts";
 import { cosinesIn, kinshipIn } from "./space.ts";
+import { ELSEWHERE } from "./study.ts";
 
 /** A lead in cosine that more of a sound may undo, and the cosine from which two prototypes are twins. */
 export const CLOSE = 0.09;
@@ -44,6 +44,11 @@ function leading(values: Float32Array, count: number): number[] {
   });
 }
 
+/** By how much one sound's value exceeds every other's. */
+function leadOf(sound: number, values: Float32Array): number {
+  return values[sound] - values.reduce((most, value, other) => (other === sound ? most : Math.max(most, value)), -1);
+}
+
 /** Whether another sound is so like this one that the first part of either could pass for the other. */
 export function hasTwin(model: Model, sound: number): boolean {
   return kinshipIn(model.first, sound).some((cosine, other) => other !== sound && cosine > TWIN);
@@ -57,9 +62,7 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
   const crowding = encoders.stream.foregroundBank.crowding(first.direction);
   const termsOf = (sound: number) => firstTerms({ ...first, cosine: early[sound], crowding }, sounds[sound].first);
   const isContested = (sound: number, similarities: Float32Array): boolean =>
-    from === "stream" &&
-    (hasTwin(model, sound) ||
-      similarities.some((value, other) => other !== sound && value > similarities[sound] - CLOSE));
+    from === "stream" && (hasTwin(model, sound) || leadOf(sound, similarities) < CLOSE);
   if (!second || leading(early, 2).some((sound) => sounds[sound].busy && early[sound] > Math.max(...early) - 0.2)) {
     const sound = argMax(early);
     return {
@@ -72,14 +75,15 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
   }
 
   const { share } = encoders.calibration;
-  const late = cosinesIn(model.second, second.embedding);
+  const settings = rowsOf(cosinesIn(model.second, second.embedding), 1 + ELSEWHERE.length);
+  const late = settings.map((cosines) => Math.max(...cosines));
   const similarities = early.map((cosine, sound) => (1 - share) * cosine + share * late[sound]);
   const sound = argMax(similarities);
-  const { exemplars } = sounds[sound];
+  const [near, , narrow] = settings[sound];
   const evidence = {
     cosine: late[sound],
-    closest: Math.max(...native().multiply(second.embedding, exemplars, exemplars.length / EMBEDDING_SIZE)),
-    crowding: encoders.excerpt.cohort.crowding(second.embedding),
+    narrowness: Math.max(0, narrow - near),
+    crowding: encoders.cohort.crowding(second.embedding),
     clarity: second.clarity,
   };
   return {

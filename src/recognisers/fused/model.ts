@@ -1,6 +1,6 @@
 // Builds the default recogniser's model from studied examples. This part is quick, so it is redone on every change.
 import { setImmediate } from "node:timers/promises";
-import { concat, dot, meanRow, normalise, transposed } from "../../engine/arrays.ts";
+import { dot, meanRow, normalise } from "../../engine/arrays.ts";
 import { mapConcurrently } from "../../engine/training.ts";
 import type { Bank } from "../../learning/bank.ts";
 import { EMBEDDING_SIZE } from "../../learning/excerpt-encoder.ts";
@@ -10,7 +10,7 @@ import type { Example, Lesson, Review } from "../recogniser.ts";
 import type { Odds, Standing } from "./confidence.ts";
 import { Reviewer } from "./review.ts";
 import { type Space, spaceOf } from "./space.ts";
-import { type StudiedExample, type Studying, studyExample } from "./study.ts";
+import { ELSEWHERE, type StudiedExample, type Studying, studyExample } from "./study.ts";
 
 /** In each embedding, an example as it was recorded counts as this many of its copies. */
 const ORIGINAL_WEIGHT = { first: 3, second: 6, running: 1 };
@@ -18,7 +18,6 @@ const ORIGINAL_WEIGHT = { first: 3, second: 6, running: 1 };
 const BOLDNESS = 2.7;
 /** Examples that are in memory at once, and the most of one sound's that are learned from. */
 const BATCH = 64;
-const MOST_EXEMPLARS = 8;
 
 /** A sound's mean in one embedding, and what teaching found out about it there. */
 export interface Profile extends Standing {
@@ -30,15 +29,15 @@ export interface TaughtSound {
   second: Profile;
   /** Only for a sound that can run on in the background. */
   running?: Profile;
-  /** The second stage's directions of some examples, as columns. */
-  exemplars: Float32Array;
+  /** The second stage's mean in each of the settings `ELSEWHERE`. */
+  elsewhere: Float32Array[];
   /** Whether most takes lie over talk or music, which the second stage would take for part of the sound. */
   busy: boolean;
 }
 
 export interface Model {
   sounds: TaughtSound[];
-  /** Each has a prototype for each sound, but `running` only for those that can run on. */
+  /** `first` has a prototype for each sound, `second` one for each of its settings, and `running` one if it can run on. */
   first: Space;
   second: Space;
   running: Space;
@@ -89,10 +88,10 @@ class Profiler {
     this.#originalWeight = originalWeight;
   }
 
-  /** `examples` holds each example's original, then its copies. `centres` are their means. */
-  add(examples: Float32Array[][]): { profile: Profile; centres: Float32Array[] } {
+  /** `examples` holds each example's original, then its copies. `centres` are their means. `others` only count in the metric. */
+  add(examples: Float32Array[][], others: Float32Array[] = []): { profile: Profile; centres: Float32Array[] } {
     const weighted = examples.map((versions) => [...Array(this.#originalWeight - 1).fill(versions[0]), ...versions]);
-    this.metric.add(weighted.flat());
+    this.metric.add([...weighted.flat(), ...others]);
     const centres = weighted.map(meanRow);
     const [mean, recorded, count] = [
       meanRow(centres),
@@ -106,34 +105,38 @@ class Profiler {
 }
 
 export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, studying: Studying): Promise<Model> {
-  const { stream, excerpt, calibration } = studying.encoders;
+  const { stream, cohort, calibration } = studying.encoders;
   const first = new Profiler(FOREGROUND, stream.foregroundBank, calibration.likeness[0], ORIGINAL_WEIGHT.first);
-  const second = new Profiler(EMBEDDING_SIZE, excerpt.cohort, calibration.likeness[1], ORIGINAL_WEIGHT.second);
+  const second = new Profiler(EMBEDDING_SIZE, cohort, calibration.likeness[1], ORIGINAL_WEIGHT.second);
   const running = new Profiler(BACKGROUND, stream.backgroundBank, calibration.likeness[0], ORIGINAL_WEIGHT.running);
   const reviewer = new Reviewer(studying.encoders, odds);
   const sounds: TaughtSound[] = [];
   for await (const { examples, studied } of studyAll(lesson.sounds, studying)) {
     const inFirst = first.add(studied.map(({ foreground }) => foreground));
-    const inSecond = second.add(studied.map(({ embeddings }) => embeddings));
+    const inSecond = second.add(
+      studied.map(({ embeddings }) => embeddings),
+      studied.flatMap(({ elsewhere }) => elsewhere.flat()),
+    );
     const lasting = studied.map(({ background }) => background).filter(({ length }) => length > 0);
-    const exemplars = inSecond.centres.slice(0, MOST_EXEMPLARS).map((centre) => normalise(centre.slice()));
     sounds.push({
       first: inFirst.profile,
       second: inSecond.profile,
       running: 2 * lasting.length >= studied.length ? running.add(lasting).profile : undefined,
-      exemplars: transposed(concat(exemplars), EMBEDDING_SIZE),
+      elsewhere: ELSEWHERE.map((_, setting) => meanRow(studied.flatMap(({ elsewhere }) => elsewhere[setting]))),
       busy: 2 * studied.filter(({ busy }) => busy).length >= studied.length,
     });
     reviewer.add(examples, studied, inFirst, inSecond);
     await setImmediate(); // listening goes on, also when all is cached
   }
-  const means = (stage: "first" | "second" | "running"): Float32Array[] =>
-    sounds.flatMap((sound) => sound[stage]?.mean ?? []);
+  const means = (stage: "first" | "running"): Float32Array[] => sounds.flatMap((sound) => sound[stage]?.mean ?? []);
   const bolder = Math.max(0.05, 1 - BOLDNESS * (1 - shrinkage));
   return {
     sounds,
     first: spaceOf(first.metric.whitening(bolder), means("first")),
-    second: spaceOf(second.metric.whitening(shrinkage), means("second")),
+    second: spaceOf(
+      second.metric.whitening(shrinkage),
+      sounds.flatMap((sound) => [sound.second.mean, ...sound.elsewhere]),
+    ),
     running: spaceOf(running.metric.whitening(bolder), means("running")),
     review: await reviewer.finish(),
   };

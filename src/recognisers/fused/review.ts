@@ -1,7 +1,8 @@
 // Leaves each example out in turn. The learned metrics have seen them all and would flatter them, so they are not used.
 import { setImmediate } from "node:timers/promises";
 import { argMax, concat, dot, logistic, normalise, transposed } from "../../engine/arrays.ts";
-import { native, release } from "../../engine/load.ts";
+import { release } from "../../engine/load.ts";
+import { multiply } from "../../engine/matrix.ts";
 import type { Encoders } from "../../learning/encoders.ts";
 import type { Example, Review } from "../recogniser.ts";
 import { firstTerms, type Odds, type Standing, secondTerms } from "./confidence.ts";
@@ -36,16 +37,14 @@ export class Reviewer {
   }
 
   add(examples: Example[], studied: StudiedExample[], first: Outline, second: Outline): void {
-    const { stream, excerpt } = this.#encoders;
+    const { stream, cohort } = this.#encoders;
     const sound = this.#sounds.length;
     this.#sounds.push({ point: this.#joined(first.profile.mean, second.profile.mean), examples: examples.length });
     if (examples.length < 2) return;
-    const centres = second.centres.map((centre) => normalise(centre.slice()));
     const fewer = ({ profile }: Outline): Standing => ({ ...profile, examples: examples.length - 1 });
     for (const [index, { foreground, embeddings, activity }] of studied.entries()) {
       const [early, late] = [foreground[0], embeddings[0]];
       const siblings = [siblingsOf(first, index), siblingsOf(second, index)] as const;
-      const closest = Math.max(...centres.map((centre, other) => (other === index ? -1 : dot(late, centre))));
       const terms = {
         ...firstTerms(
           { activity, cosine: dot(early, siblings[0]), crowding: stream.foregroundBank.crowding(early) },
@@ -54,8 +53,7 @@ export class Reviewer {
         ...secondTerms(
           {
             cosine: dot(late, siblings[1]),
-            closest,
-            crowding: excerpt.cohort.crowding(late),
+            crowding: cohort.crowding(late),
             clarity: Number.POSITIVE_INFINITY,
           },
           fewer(second),
@@ -80,7 +78,7 @@ export class Reviewer {
     const examples: Review["examples"] = [];
     for (const { id, sound, point, own, confidence } of this.#examples) {
       if (examples.length % 100 === 99) await setImmediate();
-      const others = native().multiply(point, columns, sounds.length);
+      const others = multiply(point, columns, sounds.length);
       others[sound] = Number.NEGATIVE_INFINITY;
       const rival = argMax(others);
       const lead = others[rival] - own;

@@ -1,6 +1,6 @@
 // The first stage while listening: a score for each taught sound at every hop.
 import type { HeadSpec } from "../../engine/addon.ts";
-import { concat } from "../../engine/arrays.ts";
+import { argMax, concat } from "../../engine/arrays.ts";
 import {
   SCORE_ACTIVITY as ACTIVITY,
   SCORE_COSINES as COSINES,
@@ -9,15 +9,19 @@ import {
 } from "../../engine/constants.ts";
 import { type Bank, NEIGHBOURS } from "../../learning/bank.ts";
 import { EMBEDDINGS } from "../../learning/hops.ts";
+import { programmeOf } from "../../learning/stream-encoder.ts";
 import type { Scorer } from "../../listening/hop-stream.ts";
+import { MARGINS } from "../../listening/policy.ts";
 import type { Candidate, Scores } from "../../listening/scores.ts";
-import { type Case, firstTerms, type Standing } from "./confidence.ts";
+import { type Case, firstTerms } from "./confidence.ts";
 import { type Ignored, isIgnored } from "./ignoring.ts";
 import { CLOSE, hasTwin, type Judging } from "./judge.ts";
 import { countOf, kinshipIn, type Space } from "./space.ts";
 
 /** The share of each pool that lasts from one hop to the next. */
 const KEPT = { foreground: 0.78, background: 0.92 };
+/** The hops over which the chance of talk or music is averaged. */
+const PROGRAMME_HOPS = 20;
 
 /** One embedding's scorer. Its prototypes are the taught sounds', then the ignored ones'. */
 class Head {
@@ -65,6 +69,8 @@ export class FusedScorer implements Scorer {
   readonly #lasting: number[];
   readonly #kinships = new Map<number, Float32Array>();
   readonly #twins = new Map<number, boolean>();
+  /** The chance that there has lately been talk or music. */
+  #programme = 0;
 
   constructor(judging: Judging, ignored: Ignored) {
     const { model, encoders } = judging;
@@ -78,27 +84,31 @@ export class FusedScorer implements Scorer {
     );
   }
 
-  scoresOf(_outputs: Float32Array, [row, behind]: Float32Array[]): Scores {
+  scoresOf(outputs: Float32Array, [row, behind]: Float32Array[]): Scores {
+    this.#programme += (programmeOf(outputs) - this.#programme) / PROGRAMME_HOPS;
+    const which = this.#programme > 0.5 ? "programme" : "stream";
     return {
-      ahead: (sound) => this.#odds("stream", row, row[COSINES + sound], this.#judging.model.sounds[sound].first, sound),
+      ahead: (sound) => this.#ahead(which, row, row[COSINES + sound], sound),
       behind: (sound) => this.#behind(behind, sound),
-      leader: (open) => this.#leader(row, open),
+      leader: (open) => this.#leader(which, row, open),
       running: () => behind && this.#running(behind),
     };
   }
 
-  #odds(which: Case, row: Float32Array, cosine: number, standing: Standing, sound: number, familiarity = 0): number {
+  #ahead(which: Case, row: Float32Array, cosine: number, sound: number, familiarity = 0): number {
+    const { model, odds } = this.#judging;
     const evidence = { cosine, crowding: row[CROWDING], activity: row[ACTIVITY], familiarity };
-    return this.#judging.odds(which, firstTerms(evidence, standing), sound);
+    return odds(which, firstTerms(evidence, model.sounds[sound].first), sound);
   }
 
   #behind(row: Float32Array, sound: number): number {
     const { running } = this.#judging.model.sounds[sound];
     if (!running) return Number.NEGATIVE_INFINITY;
-    return this.#odds("background", row, row[COSINES + this.#lasting.indexOf(sound)], running, sound);
+    const evidence = { cosine: row[COSINES + this.#lasting.indexOf(sound)], crowding: row[CROWDING], activity: 0 };
+    return this.#judging.odds("background", firstTerms(evidence, running), sound);
   }
 
-  #leader(row: Float32Array, open: number[]): Candidate | undefined {
+  #leader(which: Case, row: Float32Array, open: number[]): Candidate | undefined {
     const { model } = this.#judging;
     const cosines = row.subarray(COSINES, COSINES + model.sounds.length);
     const present = open.reduce((most, sound) => (most < 0 || cosines[sound] > cosines[most] ? sound : most), -1);
@@ -116,19 +126,18 @@ export class FusedScorer implements Scorer {
     }
     const ignored = this.#foreground.ignoredIn(row);
     if (sound < 0) return open.length === 0 && isIgnored(ignored) ? { sound, odds: 0, ignored: true } : undefined;
-    const odds = this.#odds("stream", row, best, model.sounds[sound].first, sound, row[FAMILIARITY]);
+    const odds = this.#ahead(which, row, best, sound, row[FAMILIARITY]);
     if (!this.#twins.has(sound)) this.#twins.set(sound, hasTwin(model, sound));
     return {
       sound,
-      odds,
+      odds: odds - MARGINS.kindred * Math.max(0, kinship?.[sound] ?? 0),
       contested: this.#twins.get(sound) || next > best - CLOSE,
       ignored: isIgnored(ignored, { similarity: cosines[sound], odds }),
     };
   }
 
   #running(row: Float32Array): Candidate {
-    let index = 0;
-    for (let i = 1; i < this.#lasting.length; i++) if (row[COSINES + i] > row[COSINES + index]) index = i;
+    const index = argMax(row.subarray(COSINES, COSINES + this.#lasting.length));
     const [sound, similarity] = [this.#lasting[index], row[COSINES + index]];
     const odds = this.#behind(row, sound);
     return { sound, odds, ignored: isIgnored(this.#background.ignoredIn(row), { similarity, odds }) };

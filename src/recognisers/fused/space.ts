@@ -1,6 +1,6 @@
 // One embedding's view of the taught sounds: a metric learned from their examples, and a prototype for each.
 import { concat, normalise, rowsOf, transposed } from "../../engine/arrays.ts";
-import { native } from "../../engine/load.ts";
+import { multiply } from "../../engine/matrix.ts";
 
 export interface Space {
   /** [size × size] */
@@ -11,7 +11,7 @@ export interface Space {
 
 export function spaceOf(whitening: Float32Array, means: Float32Array[]): Space {
   const size = Math.sqrt(whitening.length);
-  const rows = rowsOf(native().multiply(concat(means), whitening, size), size);
+  const rows = rowsOf(multiply(concat(means), whitening, size), size);
   return { whitening, prototypes: transposed(concat(rows.map((row) => normalise(row))), size) };
 }
 
@@ -22,8 +22,8 @@ export function countOf({ whitening, prototypes }: Space): number {
 /** An embedding's cosine to each prototype. */
 export function cosinesIn(space: Space, embedding: Float32Array): Float32Array {
   if (space.prototypes.length === 0) return new Float32Array(0);
-  const point = normalise(native().multiply(embedding, space.whitening, embedding.length));
-  return native().multiply(point, space.prototypes, countOf(space));
+  const point = normalise(multiply(embedding, space.whitening, embedding.length));
+  return multiply(point, space.prototypes, countOf(space));
 }
 
 /** One prototype's cosine to each. */
@@ -33,5 +33,5 @@ export function kinshipIn(space: Space, index: number): Float32Array {
     { length: space.prototypes.length / count },
     (_, i) => space.prototypes[i * count + index],
   );
-  return native().multiply(own, space.prototypes, count);
+  return multiply(own, space.prototypes, count);
 }

@@ -1,8 +1,9 @@
 // The slow part of teaching, done once for each example, and then cached.
-import { type ClipExcerpt, excerptOf } from "../../audio/clip.ts";
+import { type ClipExcerpt, excerptIn, excerptOf } from "../../audio/clip.ts";
 import type { Heard } from "../../engine/addon.ts";
 import { addScaled, dot, mean, normalise, quantile, rowsOf } from "../../engine/arrays.ts";
-import { native, release } from "../../engine/load.ts";
+import { mask } from "../../engine/features.ts";
+import { release } from "../../engine/load.ts";
 import { BANDS } from "../../engine/spectrum.ts";
 import {
   looped,
@@ -26,12 +27,18 @@ const LASTING_FRAMES = 140;
 const LEAD_IN_FRAMES = 30;
 /** The most by which its power may swing from hop to hop. */
 const STEADY = 30;
+const NO_SAMPLES = new Float32Array(0);
+
+/** The settings in which the second stage has further prototypes. */
+export const ELSEWHERE = ["far", "narrow"] as const;
 
 /** Each list has the example as it was recorded, then its copies. */
 export interface StudiedExample {
   /** Of the streaming encoder, and of the excerpt encoder. */
   foreground: Float32Array[];
   embeddings: Float32Array[];
+  /** The excerpt encoder's embeddings of the copies in each of the settings `ELSEWHERE`. */
+  elsewhere: Float32Array[][];
   /** Empty unless it is steady enough to run on as a background. */
   background: Float32Array[];
   /** The original's mean activity. */
@@ -90,18 +97,26 @@ async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Pr
   const heard = excerpt.steady ?? excerpt;
   const versions = [heard, ...noisyCopies(heard, seed).map(liveStretch)];
   const encoded = await encoders.excerpt.encodeAll(versions);
-  const clean = native().mask(heard);
+  const clean = mask(heard);
   // Talk cannot be masked, so it stays in the copies as what was there before the sound.
-  const scenes = passingCopies(busy ? excerpt.source.clip : clean, seed, busy);
-  const passing = [outputs, ...(await encoders.stream.encodeAll(scenes))];
+  const copies = busy ? passingCopies(excerpt.source.clip, seed) : passingCopies(clean, seed, encoders.programmes);
+  const scenes = copies.map(({ power }) => power);
+  const passing = await encoders.stream.encodeAll(scenes);
+  const elsewhere: Float32Array[][] = [];
+  for (const setting of ELSEWHERE) {
+    const found = copies.filter((copy) => copy.setting === setting).map(({ power }) => excerptIn(power, NO_SAMPLES));
+    elsewhere.push((await encoders.excerpt.encodeAll(found)).map(({ embedding }) => embedding));
+  }
+  const sounding = passing.map((each, index) => each.subarray(copies[index].first * OUTPUTS));
   const studied = {
     activity: foregroundOf(outputs).activity,
-    foreground: passing.map((each) => foregroundOf(each).direction),
+    foreground: [outputs, ...sounding].map((each) => foregroundOf(each).direction),
     embeddings: encoded.map(({ embedding }) => embedding),
+    elsewhere,
     background: await withoutLeadIn(await studyRunning(clean, seed, encoders), excerpt, encoders),
     busy,
   };
-  release(excerpt.samples, clean, ...scenes, ...passing, ...versions.map(({ power }) => power));
+  release(excerpt.samples, clean, outputs, ...scenes, ...passing, ...versions.map(({ power }) => power));
   return studied;
 }
 

@@ -1,5 +1,5 @@
 // Mel power at a byte a cell, so that hundreds of thousands of sounds fit in memory.
-import { peakOf } from "../../engine/arrays.ts";
+import { peakOf } from "../engine/arrays.ts";
 
 /** 255 is the loudest cell, and each step is 0.4 dB. */
 const STEPS_A_NEPER = 10 / Math.LN10 / 0.4;

@@ -38,7 +38,7 @@ export const SHIPPED_RECIPE: Recipe = {
     { style: "crowded", steps: 20000, scenes: 32, rate: 0.0018 },
     { style: "lifelike", steps: 5000, scenes: 24, rate: 0.0008 },
   ],
-  readout: { pairs: 12000 },
+  readout: { pairs: 24000 },
   calibration: { sources: 160, episodes: 100 },
 };
 

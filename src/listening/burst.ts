@@ -18,8 +18,9 @@ export class Burst implements Span {
   /** Whether it began over steady noise alone, so that the second stage can lift it out. */
   readonly calm: boolean;
   readonly plateau: Plateau;
-  /** The highest total power. */
+  /** The highest total power, and the highest activity. */
   peak = 0;
+  activity = 0;
   /** The candidate, the hop at which it was best, and the onset before it took the lead. */
   best?: { candidate: Candidate; at: number; onset: number };
   /** What has been reported of it, if anything. */
@@ -50,9 +51,9 @@ export class Burst implements Span {
     return this.#sureHops < HOPS.sure;
   }
 
-  /** Whether it is like what the room has been full of. */
+  /** Whether it is like what the room has been full of, or hardly stands out of that. */
   get isFamiliar(): boolean {
-    return this.#familiarity > CHANCES.familiar * this.#sureHops;
+    return this.#familiarity > CHANCES.familiar * this.#sureHops || this.activity < CHANCES.standsOut;
   }
 
   get isSpeech(): boolean {
@@ -63,6 +64,7 @@ export class Burst implements Span {
   add(moment: Moment, open: number[]): void {
     const { hop, lastOnset } = moment;
     this.peak = Math.max(this.peak, totalOf(hop.spectrum));
+    this.activity = Math.max(this.activity, hop.activity);
     if (hop.activity > CHANCES.sure) {
       this.#sureHops++;
       this.#speech += hop.speech;

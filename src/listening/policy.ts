@@ -13,7 +13,7 @@ export const HOPS = {
   examined: [6, 8, 11, 15, 19, 23],
   /** A candidate that nothing has bettered for this long is final. */
   stale: 12,
-  /** Of near certain activity, without which a burst is only a stirring of the background. */
+  /** Of `sure` activity, without which a burst is only a stirring of the background. */
   sure: 2,
   /** That something must run in the background to be reported. */
   running: 15,
@@ -51,9 +51,9 @@ export const MARGINS = {
 
 /** Thresholds on what the encoder and the room model say, from 0 to 1. */
 export const CHANCES = {
-  /** Activity that starts a burst, that keeps it going, and that is near certain. */
+  /** Activity that starts a burst, the share of its highest that keeps it going, and what is more than a stirring. */
   starts: 0.3,
-  goesOn: 0.2,
+  goesOn: 0.62,
   sure: 0.45,
   onset: 0.15,
   /** Talk or music that is there for sure, that is likely, and that may still be going on. */
@@ -64,4 +64,6 @@ export const CHANCES = {
   unrest: 0.55,
   /** Over talk or music, an unknown sound that the room model knows this well is part of them. */
   familiar: 0.35,
+  /** So is one whose activity never reaches this. */
+  standsOut: 0.9,
 };

@@ -68,7 +68,7 @@ export class Tracker {
   step(hop: Hop): Report[] {
     const [before, now] = [this.#moment, this.now + 1];
     const onset = hop.onset > CHANCES.onset && !(before && before.hop.onset > CHANCES.onset);
-    const active = hop.activity > (this.#burst ? CHANCES.goesOn : CHANCES.starts);
+    const active = hop.activity > (this.#burst ? CHANCES.goesOn * this.#burst.activity : CHANCES.starts);
     const moment = { hop, now, lastOnset: onset ? now : (before?.lastOnset ?? -1), threshold: this.threshold };
     this.#moment = moment;
     this.#background.learn(hop, active);

@@ -21,9 +21,9 @@ export interface CalibrationPlan {
 export const MISNAMED: Record<Case, number> = {
   clip: 0.08,
   clipExamined: 0.08,
-  stream: 0.07,
-  programme: 0.07,
-  streamExamined: 0.035,
+  stream: 0.08,
+  programme: 0.09,
+  streamExamined: 0.038,
   background: 0.004,
 };
 

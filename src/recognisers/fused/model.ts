@@ -14,7 +14,7 @@ import { ELSEWHERE, type StudiedExample, type Studying, studyExample } from "./s
 
 /** In each embedding, an example as it was recorded counts as this many of its copies. */
 const ORIGINAL_WEIGHT = { first: 3, second: 6, running: 1 };
-/** The streaming encoder's metrics rest this many times as much on the examples as the second stage's does. */
+/** The background's metric rests this many times as much on the examples as the others do. */
 const BOLDNESS = 2.7;
 /** Examples that are in memory at once, and the most of one sound's that are learned from. */
 const BATCH = 64;
@@ -132,7 +132,7 @@ export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, 
   const bolder = Math.max(0.05, 1 - BOLDNESS * (1 - shrinkage));
   return {
     sounds,
-    first: spaceOf(first.metric.whitening(bolder), means("first")),
+    first: spaceOf(first.metric.whitening(shrinkage), means("first")),
     second: spaceOf(
       second.metric.whitening(shrinkage),
       sounds.flatMap((sound) => [sound.second.mean, ...sound.elsewhere]),

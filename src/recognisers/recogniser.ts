@@ -81,7 +81,7 @@ export interface Recogniser {
 export type Learn = (lesson: Lesson, teaching: Teaching) => Promise<Recogniser>;
 
 /** Raise it whenever the same clips would give any recogniser another model, so that no stale cache is used. */
-export const MODEL_VERSION = 5;
+export const MODEL_VERSION = 4;
 
 /** A cache key that changes with the clips and with whatever else is given. */
 export function keyOf({ sounds, ignored }: Lesson, ...more: unknown[]): string {

@@ -20,7 +20,7 @@ export interface CalibrationPlan {
 /** The operating point: the share of untaught sounds that get a name at the default sensitivity. */
 export const MISNAMED: Record<Case, number> = {
   clip: 0.08,
-  clipExamined: 0.08,
+  clipExamined: 0.085,
   stream: 0.08,
   programme: 0.09,
   streamExamined: 0.038,
@@ -40,7 +40,7 @@ function thresholded(weights: Weights, questions: Question[], misnamed: number):
  * The held-out sounds come from the collections that the first stage was trained on, and flatter it. So each stage is
  * fitted alone, and the second gets this share of their log odds.
  */
-const SECOND_SHARE = 0.6;
+const SECOND_SHARE = 0.65;
 
 function scaled(weights: Weights, factor: number): Weights {
   return Object.fromEntries(

@@ -5,6 +5,7 @@ import { release } from "../../engine/load.ts";
 import type { Encoders } from "../../learning/encoders.ts";
 import { LOGIT, OUTPUTS } from "../../learning/hops.ts";
 import { activityOf } from "../../learning/stream-encoder.ts";
+import { CHANCES } from "../../listening/policy.ts";
 import { countStrokes, inferPattern, isTakeOf } from "../../patterns/inference.ts";
 import type { Pattern } from "../../patterns/pattern.ts";
 import { StrokeFinder } from "../../patterns/strokes.ts";
@@ -29,7 +30,7 @@ async function wordOf(examples: Example[], encoders: Encoders): Promise<Word | u
     const excerpt = excerptOf(await example.read());
     takes.push(utteranceOf(excerpt));
     const rows = takes.every(isBrief) ? rowsOf(outputsOf(excerpt, encoders.stream).outputs, OUTPUTS) : [];
-    speech.push(mean(rows.filter((row) => activityOf(row) > 0.8).map((row) => row[LOGIT.speech])));
+    speech.push(mean(rows.filter((row) => activityOf(row) > CHANCES.sure).map((row) => row[LOGIT.speech])));
     release(excerpt.samples, excerpt.power);
     if (!(mean(speech) > -SPOKEN)) return undefined;
   }

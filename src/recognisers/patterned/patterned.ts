@@ -73,7 +73,8 @@ function checkClip(
 }
 
 async function planOf(lesson: Lesson, fused: Recogniser, encoders: Encoders, teaching: Teaching): Promise<Plan> {
-  const sounds = await mapConcurrently(lesson.sounds, teaching.threads, async (examples) => {
+  // One at a time, as each holds several takes in memory and most of the work is on this thread.
+  const sounds = await mapConcurrently(lesson.sounds, 1, async (examples) => {
     await setImmediate(); // listening goes on, also when all is cached
     return structuredClone(await studySound(examples, encoders, teaching));
   });

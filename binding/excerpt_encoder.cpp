@@ -1,6 +1,6 @@
 #include "addon.h"
 #include "encoders.h"
-#include "heard.h"
+#include "excerpt.h"
 #include "job.h"
 #include "layers.h"
 
@@ -14,7 +14,7 @@ struct Description {
   float clarity;
 };
 
-Description describeOne(ExcerptEncoder& encoder, const Heard& heard) {
+Description describeOne(ExcerptEncoder& encoder, const MelExcerpt& heard) {
   std::vector<float> values(encoder.size());
   const float clarity = encoder.describe(heard, values.data());
   return {std::move(values), clarity};
@@ -41,7 +41,7 @@ Napi::Value describeAll(const Call& call) {
   const std::vector<Value> list = call(1, "the sounds").list();
   Examples arrays;
   for (const HeardValue& sound : std::vector<HeardValue>(list.begin(), list.end())) {
-    const Heard heard = sound.view();
+    const MelExcerpt heard = sound.view();
     arrays.insert(arrays.end(), {heard.power, {heard.background, kBands}});
   }
   const auto sounds = std::make_shared<OwnedExamples>("describing examples", arrays);

@@ -5,8 +5,8 @@
 #include "audio/cepstrum.h"
 #include "audio/degrade.h"
 #include "audio/isolate.h"
+#include "excerpt.h"
 #include "handle.h"
-#include "heard.h"
 
 namespace pinna::binding {
 namespace {
@@ -43,7 +43,7 @@ Napi::Value smoothed(const Call& call) {
 }
 
 Napi::Value masked(const Call& call) {
-  const Heard heard = HeardValue(call(0, "the sound")).view();
+  const MelExcerpt heard = HeardValue(call(0, "the sound")).view();
   Napi::Float32Array power = newFloats(call.env, heard.power.size);
   mask(heard, {power.Data(), heard.power.size});
   return power;
@@ -57,7 +57,7 @@ Napi::Value levels(const Call& call) {
 }
 
 Napi::Value maskedMaps(const Call& call) {
-  const Heard heard = HeardValue(call(0, "the sound")).view();
+  const MelExcerpt heard = HeardValue(call(0, "the sound")).view();
   Floats levels;
   const Workspace memory("the masked levels", [&](Plan& plan) { levels = plan.take(heard.power.size); });
   Napi::Float32Array maps = newFloats(call.env, 2 * levels.size);
@@ -75,7 +75,8 @@ Napi::Value degraded(const Call& call) {
   const Workspace memory("a noisy copy",
                          [&](Plan& plan) { room = plan.take(power.size / kBands + kDegradeMargin, kBands); });
   std::array<float, kBands> background{};
-  return toJs(call.env, Heard{degrade(power, conditions, noise, random, room, background.data()), background.data()});
+  return toJs(call.env,
+              MelExcerpt{degrade(power, conditions, noise, random, room, background.data()), background.data()});
 }
 
 Napi::Value isolated(const Call& call) {

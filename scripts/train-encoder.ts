@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { program } from "commander";
 import { interruption, wholeFrom } from "../src/cli/options.ts";
 import { progressDisplay } from "../src/cli/terminal.ts";
-import { native } from "../src/engine/load.ts";
+import { setMemoryBudget } from "../src/engine/system.ts";
 import { makeModel, SHIPPED_RECIPE } from "../src/factory/factory.ts";
 import { SHIPPED_ENCODER } from "../src/learning/encoders.ts";
 
@@ -19,13 +19,13 @@ const { recordings, teacher, out, work, seed, steps, threads } = program
   .parse()
   .opts();
 
-native().setMemoryBudget(2 ** 32);
+setMemoryBudget(2 ** 32);
 const stream = SHIPPED_RECIPE.stream.map((course) => ({ ...course, steps: steps ?? course.steps }));
 const recipe = { ...SHIPPED_RECIPE, seed, stream };
 const module = import.meta.resolve("../src/factory/corpus/efficientat.ts");
-const watching = { signal: interruption(), onProgress: progressDisplay() };
+const progressOptions = { signal: interruption(), onProgress: progressDisplay() };
 writeFileSync(
   out,
-  await makeModel(recipe, { recordings, teacher: { module, path: teacher }, work, threads, ...watching }),
+  await makeModel(recipe, { recordings, teacher: { module, path: teacher }, work, threads, ...progressOptions }),
 );
 console.log(`Wrote ${out}`);

@@ -12,7 +12,7 @@ export { mfcc, mfccSequence, normalised, rangeOf, type SequenceRange } from "./e
 export { Mtrnn, type MtrnnFit, type MtrnnStates, type MtrnnTraining } from "./engine/mtrnn.ts";
 export { Rbm, type RbmTraining } from "./engine/rbm.ts";
 export { Spectrum, spectrogram } from "./engine/spectrum.ts";
-export type { Progress, Watching } from "./engine/training.ts";
+export type { Progress, ProgressOptions } from "./engine/training.ts";
 export { type ErrorCode, PinnaError } from "./errors.ts";
 export { PROTOCOL_NAMES, type ProtocolName } from "./evaluation/protocols/catalogue.ts";
 export { reportPage } from "./evaluation/report/page.ts";
@@ -26,9 +26,9 @@ export {
 export type { ModelName } from "./recognisers/models.ts";
 export type { ListenEvent, SoundEndEvent, SoundEvent } from "./runtime/detections.ts";
 export type { ListenOptions } from "./runtime/events.ts";
-export type { Answer } from "./runtime/knowledge.ts";
-export type { TeachReport } from "./runtime/lessons.ts";
+export type { Answer } from "./runtime/model-manager.ts";
 export type { PinnaOptions } from "./runtime/runtime.ts";
+export type { TeachReport } from "./runtime/teaching.ts";
 export type { Difference } from "./store/history.ts";
 export type { TaughtSound, TaughtTake } from "./store/listing.ts";
 export type { TrashedSound } from "./store/trash.ts";

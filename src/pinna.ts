@@ -1,19 +1,19 @@
 import * as v from "valibot";
 import { excerptOf, readClip, readLoudest } from "./audio/clip.ts";
-import type { Reading } from "./audio/file.ts";
+import type { DecodeOptions } from "./audio/file.ts";
 import { labelledFiles } from "./audio/folders.ts";
 import type { AudioInput } from "./audio/input.ts";
 import type { Board } from "./board/board.ts";
 import { isStream } from "./board/microphones.ts";
 import { release } from "./engine/load.ts";
-import type { Progress, Watching } from "./engine/training.ts";
+import type { Progress, ProgressOptions } from "./engine/training.ts";
 import { PinnaError } from "./errors.ts";
 import { Encoders } from "./learning/encoders.ts";
 import type { ListenEvent, SoundEvent } from "./runtime/detections.ts";
 import { eventsOf, type ListenOptions } from "./runtime/events.ts";
-import type { Answer, Knowledge } from "./runtime/knowledge.ts";
-import { reportOn, type TeachReport, takesOf } from "./runtime/lessons.ts";
+import type { Answer, ModelManager } from "./runtime/model-manager.ts";
 import { type PinnaOptions, Runtime } from "./runtime/runtime.ts";
+import { reportOn, type TeachReport, takesOf } from "./runtime/teaching.ts";
 import { checked, numberWithin, onlyKeys } from "./schema.ts";
 import type { KeptTake } from "./store/adding.ts";
 import { adjusted, renamed, withoutClips } from "./store/changes.ts";
@@ -36,12 +36,12 @@ const AdjustSchema: v.GenericSchema<AdjustOptions> = v.strictObject({
   paused: v.optional(v.boolean()),
 });
 
-export interface TeachOptions extends Watching {
+export interface TeachOptions extends ProgressOptions {
   /** Cut each recording into one example per sound. */
   split?: boolean;
 }
 
-export interface ClassifyOptions extends Watching {
+export interface ClassifyOptions extends ProgressOptions {
   /** Give every taught sound's score too. */
   scores?: boolean;
 }
@@ -58,7 +58,7 @@ export class Pinna {
   readonly folder: string;
   readonly #runtime: Runtime;
   readonly #store: Store;
-  readonly #knowledge: Knowledge;
+  readonly #modelManager: ModelManager;
   #encoders?: Encoders;
   #closing = new AbortController();
 
@@ -68,7 +68,7 @@ export class Pinna {
     this.board = runtime.board;
     this.folder = runtime.store.folder;
     this.#store = runtime.store;
-    this.#knowledge = runtime.knowledge;
+    this.#modelManager = runtime.modelManager;
   }
 
   /** Writes nothing until something is taught. The board's memory budget applies to the whole process. */
@@ -86,17 +86,17 @@ export class Pinna {
 
   /** How far the model has come, while one is being learned. */
   get learning(): Progress | undefined {
-    return this.#knowledge.progress;
+    return this.#modelManager.progress;
   }
 
   /** Loads or learns the model now, which the first `classify` or `listen` would otherwise wait for. */
-  load(options: Watching = {}): Promise<void> {
-    return this.#knowledge.refresh(options);
+  load(options: ProgressOptions = {}): Promise<void> {
+    return this.#modelManager.refresh(options);
   }
 
   /** Calls `onChange` after each change to the store, by any process, once the model has caught up with it. */
   watch(onChange: () => void): { stop(): void } {
-    return this.#knowledge.follow(onChange);
+    return this.#modelManager.follow(onChange);
   }
 
   /** Adds examples to a new or existing sound. If it fails, nothing has changed. */
@@ -106,11 +106,11 @@ export class Pinna {
 
   /** Teaches each sub-folder's files under the sub-folder's name. */
   async teachFolder(folder: string, options: TeachOptions = {}): Promise<TeachReport> {
-    const lessons = new Map<string, AudioInput[]>();
-    for (const [name, files] of labelledFiles(folder, this.#reading(options))) {
-      lessons.set(cleanLabel(name), [...(lessons.get(cleanLabel(name)) ?? []), ...files]);
+    const inputsByLabel = new Map<string, AudioInput[]>();
+    for (const [name, files] of labelledFiles(folder, this.#decodeOptions(options))) {
+      inputsByLabel.set(cleanLabel(name), [...(inputsByLabel.get(cleanLabel(name)) ?? []), ...files]);
     }
-    return this.#teach(lessons, options);
+    return this.#teach(inputsByLabel, options);
   }
 
   /** Adds examples that must never be given a name, such as a false alarm or the robot's own noise. */
@@ -120,25 +120,25 @@ export class Pinna {
 
   /** Names the one sound in a clip. */
   async classify(input: AudioInput, options: ClassifyOptions = {}): Promise<Classification> {
-    await this.#knowledge.refresh(options);
-    if (!this.#knowledge.learned.recogniser) {
+    await this.#modelManager.refresh(options);
+    if (!this.#modelManager.learned.recogniser) {
       throw new PinnaError("nothing-taught", `no sound has been taught to ${this.#store.folder} yet`);
     }
-    const excerpt = excerptOf(await readLoudest(input, this.#reading(options)));
-    await this.#knowledge.refresh(options); // the input may have taken its time
-    const { recogniser, labels } = this.#knowledge.learned;
+    const excerpt = excerptOf(await readLoudest(input, this.#decodeOptions(options)));
+    await this.#modelManager.refresh(options); // the input may have taken its time
+    const { recogniser, labels } = this.#modelManager.learned;
     const verdict = recogniser?.recognise(excerpt) ?? { sound: -1, confidence: 0 };
     release(excerpt.samples, excerpt.power);
-    const answer = this.#knowledge.answerOf(verdict, this.sensitivity);
+    const answer = this.#modelManager.answerOf(verdict, this.sensitivity);
     if (!options.scores) return answer;
     const scores = Array.from(verdict.scores ?? [], (score, sound) => ({ label: labels[sound], score }));
     return { ...answer, scores: scores.sort((a, b) => b.score - a.score) };
   }
 
   /** The encoder's embedding of the one sound in a clip, of length 1. Nothing needs to be taught. */
-  async embed(input: AudioInput, options: Watching = {}): Promise<Float32Array> {
-    const excerpt = excerptOf(await readLoudest(input, this.#reading(options)));
-    this.#encoders ??= Encoders.open(this.#knowledge.encoderPath);
+  async embed(input: AudioInput, options: ProgressOptions = {}): Promise<Float32Array> {
+    const excerpt = excerptOf(await readLoudest(input, this.#decodeOptions(options)));
+    this.#encoders ??= Encoders.open(this.#modelManager.encoderPath);
     const { embedding } = this.#encoders.excerpt.encode(excerpt);
     release(excerpt.samples, excerpt.power);
     return embedding;
@@ -190,25 +190,25 @@ export class Pinna {
       const { sensitivity = sound.sensitivity, paused = sound.paused } = change;
       return adjusted(manifest, sound.label, { sensitivity: sensitivity ?? undefined, paused: paused || undefined });
     });
-    if (this.#knowledge.learned.recogniser) await this.load();
+    if (this.#modelManager.learned.recogniser) await this.load();
     return listSound(this.#store.recordings, after, cleanLabel(label));
   }
 
   /** With `merge`, `to` may be another sound's label, and the two become one. */
   async rename(from: string, to: string, { merge = false } = {}): Promise<void> {
-    await this.#knowledge.change(async (manifest) => renamed(manifest, cleanLabel(from), cleanLabel(to), merge));
+    await this.#modelManager.change(async (manifest) => renamed(manifest, cleanLabel(from), cleanLabel(to), merge));
   }
 
   /** Moves a sound and its recordings to the trash. */
   async forget(label: string): Promise<void> {
-    await this.#knowledge.change(async (manifest) =>
+    await this.#modelManager.change(async (manifest) =>
       withoutClips(manifest, soundNamed(manifest, cleanLabel(label)).clips),
     );
   }
 
   /** Moves single examples to the trash, each given by its id or the start of it. */
   async forgetExamples(ids: string[]): Promise<void> {
-    await this.#knowledge.change(async (manifest) => {
+    await this.#modelManager.change(async (manifest) => {
       const held = [...ownersOf(manifest).keys()];
       return withoutClips(
         manifest,
@@ -218,7 +218,7 @@ export class Pinna {
   }
 
   /** Takes back the last change, whoever made it. Called again, it takes back the one before. */
-  async undo(options: Watching = {}): Promise<Difference> {
+  async undo(options: ProgressOptions = {}): Promise<Difference> {
     return this.#compare((await import("./store/undo.ts")).undoing(this.#store, this.#runtime.warn), options);
   }
 
@@ -228,7 +228,7 @@ export class Pinna {
   }
 
   /** Brings back what was last forgotten under this label, or with null, of the ignored examples. */
-  async restore(label: string | null, options: Watching = {}): Promise<Difference> {
+  async restore(label: string | null, options: ProgressOptions = {}): Promise<Difference> {
     const { restoring } = await import("./store/undo.ts");
     return this.#compare(
       restoring(this.#store, label === null ? null : cleanLabel(label), this.#runtime.warn),
@@ -247,14 +247,14 @@ export class Pinna {
   }
 
   /** Adds the examples of an exported file that this store lacks or has damaged, and returns their number. */
-  async import(path: string, options: Watching = {}): Promise<number> {
+  async import(path: string, options: ProgressOptions = {}): Promise<number> {
     const { importing } = await import("./store/bundle.ts");
     let added = 0;
     const count = (clips: number): void => {
       added = clips;
     };
     const check = (wav: Uint8Array): Promise<void> => readClip(wav).then(release);
-    await this.#knowledge.change(importing(this.#store, path, check, count, this.#runtime.warn), options);
+    await this.#modelManager.change(importing(this.#store, path, check, count, this.#runtime.warn), options);
     return added;
   }
 
@@ -264,12 +264,12 @@ export class Pinna {
     this.#closing = new AbortController();
     this.#encoders?.close();
     this.#encoders = undefined;
-    return this.#knowledge.close();
+    return this.#modelManager.close();
   }
 
-  async #compare(edit: Edit, options: Watching): Promise<Difference> {
+  async #compare(edit: Edit, options: ProgressOptions): Promise<Difference> {
     let difference: Difference | undefined;
-    await this.#knowledge.change(async (before, keep) => {
+    await this.#modelManager.change(async (before, keep) => {
       const after = await edit(before, keep);
       difference = differenceOf(before, after);
       return after;
@@ -277,12 +277,12 @@ export class Pinna {
     return difference as Difference;
   }
 
-  async #teach(lessons: Map<string | null, AudioInput[]>, options: TeachOptions): Promise<TeachReport> {
+  async #teach(inputsByLabel: Map<string | null, AudioInput[]>, options: TeachOptions): Promise<TeachReport> {
     onlyKeys(options, ["split", "signal", "onProgress"], "teach");
     const { addingTakes } = await import("./store/adding.ts");
     const kept: KeptTake[] = [];
-    const takes = takesOf(lessons, options.split ?? false, this.#reading(options));
-    const learned = await this.#knowledge.change(
+    const takes = takesOf(inputsByLabel, options.split ?? false, this.#decodeOptions(options));
+    const learned = await this.#modelManager.change(
       addingTakes(takes, (take) => kept.push(take), this.#runtime.warn),
       options,
     );
@@ -290,7 +290,7 @@ export class Pinna {
     return reportOn(kept, learned, (label) => (label === null ? this.ignored().length : (sizes.get(label) ?? 0)));
   }
 
-  #reading({ signal }: Watching): Reading {
+  #decodeOptions({ signal }: ProgressOptions): DecodeOptions {
     return { signal, onWarning: this.#runtime.warn };
   }
 }

@@ -11,18 +11,18 @@ float sumOf(const float* frame) {
   return kernels().dot(frame, ones.data(), kBands);
 }
 
-void mask(const Heard& heard, Floats masked) {
+void mask(const MelExcerpt& excerpt, Floats masked) {
   std::array<float, kBands> inverse{}, margin{};
   for (int band = 0; band < kBands; band++) {
-    inverse[band] = 1 / (9 * (heard.background[band] + kSilence));
+    inverse[band] = 1 / (9 * (excerpt.background[band] + kSilence));
     // Low bands hold fewer bins, so their noise swings further.
     margin[band] = 2.1F - 0.6F * static_cast<float>(band) / kBands;
   }
-  const int last = heard.frames() - 1;
+  const int last = excerpt.frames() - 1;
   for (int frame = 0; frame <= last; frame++) {
-    const float* before = heard.power.row(std::max(frame - 1, 0), kBands);
-    const float* now = heard.power.row(frame, kBands);
-    const float* after = heard.power.row(std::min(frame + 1, last), kBands);
+    const float* before = excerpt.power.row(std::max(frame - 1, 0), kBands);
+    const float* now = excerpt.power.row(frame, kBands);
+    const float* after = excerpt.power.row(std::min(frame + 1, last), kBands);
     std::array<float, kBands + 2> ratios{};
     for (int band = 0; band < kBands; band++)
       ratios[band + 1] = (before[band] + now[band] + after[band]) * inverse[band];
@@ -45,14 +45,14 @@ void toLevels(ConstFloats power, float peak, float* levels) {
   for (size_t i = 0; i < power.size; i++) levels[i] = (levels[i] - zero) * scale;
 }
 
-void maskedLevels(const Heard& heard, Floats levels, float* maps) {
-  mask(heard, levels);
+void maskedLevels(const MelExcerpt& excerpt, Floats levels, float* maps) {
+  mask(excerpt, levels);
   // When the mask leaves next to nothing, what is left is not blown up to full scale.
-  const float peak = std::max(peakOf(levels), 0.01F * peakOf(heard.power));
+  const float peak = std::max(peakOf(levels), 0.01F * peakOf(excerpt.power));
   toLevels(levels, peak, levels.data);
   std::array<float, kBands> unmasked{};
-  for (int frame = 0; frame < heard.frames(); frame++, maps += size_t{2} * kBands) {
-    toLevels({heard.power.row(frame, kBands), kBands}, peak, unmasked.data());
+  for (int frame = 0; frame < excerpt.frames(); frame++, maps += size_t{2} * kBands) {
+    toLevels({excerpt.power.row(frame, kBands), kBands}, peak, unmasked.data());
     const float* kept = levels.row(frame, kBands);
     for (size_t band = 0; band < kBands; band++) {
       maps[2 * band] = kept[band];

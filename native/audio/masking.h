@@ -10,7 +10,7 @@ constexpr float kSilence = 1e-15F;
 constexpr float kLevelDecibels = 60;
 
 /// A stretch of mel power and the steady noise that it was heard over.
-struct Heard {
+struct MelExcerpt {
   ConstFloats power;        // [frames × kBands]
   const float* background;  // [kBands]
 
@@ -18,14 +18,14 @@ struct Heard {
 };
 
 /// Scales each cell by how far its 3 × 3 neighbourhood stands above the background. Writes [frames × kBands].
-void mask(const Heard& heard, Floats masked);
+void mask(const MelExcerpt& excerpt, Floats masked);
 
 /// Maps power to levels: 1 at `peak`, 0 at kLevelDecibels below it and under.
 void toLevels(ConstFloats power, float peak, float* levels);
 
 /// The encoder's input, [frames × kBands × 2]: the masked sound's level, and how much the mask took away,
 /// so that the encoder can tell a quiet band from a drowned one. Leaves the first of the two in `levels` as well.
-void maskedLevels(const Heard& heard, Floats levels, float* maps);
+void maskedLevels(const MelExcerpt& excerpt, Floats levels, float* maps);
 
 float peakOf(ConstFloats power);
 float sumOf(const float* frame);

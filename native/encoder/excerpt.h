@@ -15,7 +15,7 @@ class ExcerptEncoder {
 
   size_t size() const { return part_.size; }
   /// Returns how far the sound stands above its background, in nepers. Noise alone gives about 1.
-  float describe(const Heard& heard, float* description);
+  float describe(const MelExcerpt& excerpt, float* description);
 
  private:
   int mostFrames_;

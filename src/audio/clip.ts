@@ -1,19 +1,19 @@
 // Whole recordings of one sound.
-import type { Heard } from "../engine/addon.ts";
+import type { MelExcerpt } from "../engine/addon.ts";
 import { concat, dot, peakOf } from "../engine/arrays.ts";
 import { isolate } from "../engine/features.ts";
 import { release } from "../engine/load.ts";
 import { BANDS, FRAME, HOP, RATE, spectrogram } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { badAudio, type Reading } from "./file.ts";
+import { badAudio, type DecodeOptions } from "./file.ts";
 import { type AudioInput, decode, nameOf } from "./input.ts";
 
 /** One sound, cut out of a clip or a stream. `samples` begins where `power` does. */
-export interface Excerpt extends Heard {
+export interface Excerpt extends MelExcerpt {
   samples: Float32Array;
   /** If the sound hardly stands out, the clip may be one steady sound with a blip in it. This is the clip read that way. */
-  steady?: Heard;
+  steady?: MelExcerpt;
   /** Out of a clip, the mel power of all of it. Out of a stream, the streaming encoder's outputs for the sound's hops. */
   source: { clip: Float32Array } | { outputs: Float32Array };
 }
@@ -45,10 +45,10 @@ function audible(samples: Float32Array, input: AudioInput): Float32Array {
 }
 
 /** All of a clip, as 16 kHz mono. */
-export async function readClip(input: AudioInput, reading?: Reading): Promise<Float32Array> {
+export async function readClip(input: AudioInput, options?: DecodeOptions): Promise<Float32Array> {
   const blocks: Float32Array[] = [];
   let length = 0;
-  for await (const block of decode(input, reading)) {
+  for await (const block of decode(input, options)) {
     blocks.push(block);
     length += block.length;
     if (length > MOST_SAMPLES) {
@@ -62,10 +62,14 @@ export async function readClip(input: AudioInput, reading?: Reading): Promise<Fl
 }
 
 /** The input in pieces of `length` samples; the last may be shorter. */
-export async function* piecesOf(input: AudioInput, length: number, reading?: Reading): AsyncGenerator<Float32Array> {
+export async function* piecesOf(
+  input: AudioInput,
+  length: number,
+  options?: DecodeOptions,
+): AsyncGenerator<Float32Array> {
   let blocks: Float32Array[] = [];
   let held = 0;
-  for await (const block of decode(input, reading)) {
+  for await (const block of decode(input, options)) {
     blocks.push(block);
     for (held += block.length; held >= length; held -= length) {
       const last = blocks[blocks.length - 1];
@@ -78,11 +82,11 @@ export async function* piecesOf(input: AudioInput, length: number, reading?: Rea
 }
 
 /** All of a clip, or the loudest stretch of a recording that is too long to be one. */
-export async function readLoudest(input: AudioInput, reading?: Reading): Promise<Float32Array> {
+export async function readLoudest(input: AudioInput, options?: DecodeOptions): Promise<Float32Array> {
   const halves: Float32Array[] = [];
   let loudest: Float32Array[] = [];
   let most = -1;
-  for await (const half of piecesOf(input, MOST_SAMPLES / 2, reading)) {
+  for await (const half of piecesOf(input, MOST_SAMPLES / 2, options)) {
     const pair = [...halves.slice(-1), half];
     const energy = halves.length > 0 ? pair.reduce((sum, each) => sum + dot(each, each), 0) : 0;
     if (energy >= most) [loudest, most] = [pair, energy];

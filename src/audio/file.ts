@@ -7,7 +7,7 @@ import { codeOf, messageOf, PinnaError } from "../errors.ts";
 /** Blocks of 16 kHz mono samples. */
 export type Blocks = AsyncIterable<Float32Array>;
 
-export interface Reading {
+export interface DecodeOptions {
   signal?: AbortSignal;
   onWarning?(message: string): void;
   /** Called before a block of a live stream in which a sample reached full scale. */
@@ -30,7 +30,7 @@ export function cutShort(name: string): string {
 const LEAST_KEPT = 0.25;
 
 /** Call it once all is decoded. */
-export function requireAudible(name: string, decoder: { keptShare: number }, { asTake }: Reading): void {
+export function requireAudible(name: string, decoder: { keptShare: number }, { asTake }: DecodeOptions): void {
   if (asTake && decoder.keptShare < LEAST_KEPT)
     throw badAudio(
       name,
@@ -51,9 +51,9 @@ export function named<Result>(name: string, work: () => Result): Result {
 export async function* decodeFile(
   descriptor: number,
   name: string,
-  reading: Reading,
+  options: DecodeOptions,
 ): AsyncGenerator<Float32Array, FileSummary> {
-  const { signal, onWarning, array } = reading;
+  const { signal, onWarning, array } = options;
   const decoder = named(name, () => new FileDecoder(descriptor, array));
   try {
     let count = 0;
@@ -62,7 +62,7 @@ export async function* decodeFile(
       if (++count % 8 === 0) await setImmediate();
       signal?.throwIfAborted();
     }
-    requireAudible(name, decoder, reading);
+    requireAudible(name, decoder, options);
     const summary = decoder.summary();
     if (summary.cutShort) onWarning?.(cutShort(name));
     return summary;

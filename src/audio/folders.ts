@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import { messageOf } from "../errors.ts";
-import { badAudio, type Reading } from "./file.ts";
+import { badAudio, type DecodeOptions } from "./file.ts";
 
 /** Includes formats that Pinna cannot read, so that such a file is refused and not quietly left out. */
 const AUDIO =
@@ -28,29 +28,29 @@ function entriesOf(folder: string): string[] {
 }
 
 /** The audio files in and below a folder. */
-export function audioFilesIn(folder: string, reading: Reading = {}): string[] {
+export function audioFilesIn(folder: string, options: DecodeOptions = {}): string[] {
   return entriesOf(folder).flatMap((name) => {
     const path = join(folder, name);
-    if (isFolder(path)) return audioFilesIn(path, reading);
+    if (isFolder(path)) return audioFilesIn(path, options);
     if (isNamedLikeAudio(name)) return [path];
-    reading.onWarning?.(`${path} is not named like an audio file, so it was left out`);
+    options.onWarning?.(`${path} is not named like an audio file, so it was left out`);
     return [];
   });
 }
 
 /** The audio files of each sub-folder, by its name. */
-export function labelledFiles(folder: string, reading: Reading = {}): Map<string, string[]> {
+export function labelledFiles(folder: string, options: DecodeOptions = {}): Map<string, string[]> {
   const classes = new Map<string, string[]>();
   const skipped: string[] = [];
   for (const name of entriesOf(folder)) {
     const path = join(folder, name);
-    const files = isFolder(path) ? audioFilesIn(path, reading) : [];
+    const files = isFolder(path) ? audioFilesIn(path, options) : [];
     if (files.length > 0) classes.set(name, files);
     else if (isFolder(path)) skipped.push(`${path} has no audio files`);
     else if (isNamedLikeAudio(name)) skipped.push(`${path} is in no label's sub-folder`);
   }
   if (classes.size === 0)
     throw badAudio(folder, "has no sub-folder with audio files; give each label a sub-folder of its own");
-  for (const cause of skipped) reading.onWarning?.(`${cause}, so it was left out`);
+  for (const cause of skipped) options.onWarning?.(`${cause}, so it was left out`);
   return classes;
 }

@@ -4,7 +4,7 @@ import { isStream } from "../board/microphones.ts";
 import { rowsOf } from "../engine/arrays.ts";
 import { Converter } from "../engine/codecs.ts";
 import { codeOf, messageOf, PinnaError } from "../errors.ts";
-import { badAudio, decodeFile, named, type Reading, requireAudible } from "./file.ts";
+import { badAudio, type DecodeOptions, decodeFile, named, requireAudible } from "./file.ts";
 import { decodeMedia, decodeStream } from "./stream.ts";
 
 /** Samples in memory, interleaved if there are several channels. */
@@ -34,26 +34,26 @@ function open(path: string): number | undefined {
   }
 }
 
-async function* decodePath(path: string, reading: Reading): AsyncGenerator<Float32Array> {
+async function* decodePath(path: string, options: DecodeOptions): AsyncGenerator<Float32Array> {
   const descriptor = open(path);
   if (descriptor !== undefined) {
     try {
-      if (yield* decodeMedia(descriptor, path, reading)) return;
-      if (fstatSync(descriptor).size > 0 && (yield* decodeFile(descriptor, path, reading)).frames > 0) return;
+      if (yield* decodeMedia(descriptor, path, options)) return;
+      if (fstatSync(descriptor).size > 0 && (yield* decodeFile(descriptor, path, options)).frames > 0) return;
     } finally {
       closeSync(descriptor);
     }
   }
   // A pipe, or a recording saved from one, whose header says that it has no samples.
-  yield* decodeStream(createReadStream(path), path, reading);
+  yield* decodeStream(createReadStream(path), path, options);
 }
 
-function* convert({ samples, rate, channels = 1 }: Samples, reading: Reading): Generator<Float32Array> {
-  const converter = named("the input", () => new Converter(rate, channels, reading.array));
+function* convert({ samples, rate, channels = 1 }: Samples, options: DecodeOptions): Generator<Float32Array> {
+  const converter = named("the input", () => new Converter(rate, channels, options.array));
   try {
     for (const block of rowsOf(samples, 8192 * channels)) yield converter.push(block);
     yield converter.flush();
-    requireAudible("the input", converter, reading);
+    requireAudible("the input", converter, options);
   } finally {
     converter.dispose();
   }
@@ -63,12 +63,12 @@ async function* once(bytes: Uint8Array): AsyncGenerator<Uint8Array> {
   yield bytes;
 }
 
-function blocksOf(input: AudioInput, reading: Reading): AsyncIterable<Float32Array> | Iterable<Float32Array> {
-  if (typeof input === "string") return decodePath(input, reading);
-  if (input instanceof Uint8Array) return decodeStream(once(input), nameOf(input), reading);
+function blocksOf(input: AudioInput, options: DecodeOptions): AsyncIterable<Float32Array> | Iterable<Float32Array> {
+  if (typeof input === "string") return decodePath(input, options);
+  if (input instanceof Uint8Array) return decodeStream(once(input), nameOf(input), options);
   if (typeof input === "object" && input !== null) {
-    if (Symbol.asyncIterator in input) return decodeStream(input, nameOf(input), reading);
-    if (input.samples instanceof Float32Array) return convert(input, reading);
+    if (Symbol.asyncIterator in input) return decodeStream(input, nameOf(input), options);
+    if (input.samples instanceof Float32Array) return convert(input, options);
   }
   throw new PinnaError(
     "invalid-argument",
@@ -77,9 +77,9 @@ function blocksOf(input: AudioInput, reading: Reading): AsyncIterable<Float32Arr
 }
 
 /** Streams any input in constant memory. Throws "bad-audio", naming the input and the cause. */
-export async function* decode(input: AudioInput, reading: Reading = {}): AsyncGenerator<Float32Array> {
+export async function* decode(input: AudioInput, options: DecodeOptions = {}): AsyncGenerator<Float32Array> {
   let any = false;
-  for await (const block of blocksOf(input, reading)) {
+  for await (const block of blocksOf(input, options)) {
     any ||= block.length > 0;
     yield block;
   }

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { codeOf } from "../errors.ts";
-import { badAudio, type Reading } from "./file.ts";
+import { badAudio, type DecodeOptions } from "./file.ts";
 
 export const INSTALL_FFMPEG = "sudo apt-get install ffmpeg";
 
@@ -37,7 +37,7 @@ export async function* soundTrack(
   descriptor: number,
   container: string,
   name: string,
-  { onWarning, signal }: Reading,
+  { onWarning, signal }: DecodeOptions,
 ): AsyncGenerator<Uint8Array> {
   const input = ["-protocol_whitelist", "file", "-f", container, "-i", "file:/dev/stdin"];
   const output = ["-map", "0:a:0", "-codec:a", "pcm_f32le", "-f", "wav", "pipe:1"];

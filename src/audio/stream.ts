@@ -2,7 +2,7 @@ import { appendFileSync, closeSync, mkdtempSync, openSync, rmSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { StreamDecoder } from "../engine/codecs.ts";
-import { badAudio, cutShort, decodeFile, named, type Reading, requireAudible } from "./file.ts";
+import { badAudio, cutShort, type DecodeOptions, decodeFile, named, requireAudible } from "./file.ts";
 import { containerOf, soundTrack } from "./media.ts";
 
 const MOST_PUSHED = 1 << 16;
@@ -45,10 +45,10 @@ function openSpool(): { writer: number; reader: number } {
 export async function* decodeMedia(
   descriptor: number,
   name: string,
-  reading: Reading,
+  options: DecodeOptions,
 ): AsyncGenerator<Float32Array, boolean> {
   const container = containerOf(descriptor);
-  if (container) yield* decodeStream(soundTrack(descriptor, container, name, reading), name, reading);
+  if (container) yield* decodeStream(soundTrack(descriptor, container, name, options), name, options);
   return container !== undefined;
 }
 
@@ -57,7 +57,7 @@ async function* decodeSpooled(
   start: Uint8Array[],
   rest: AsyncIterator<Uint8Array>,
   name: string,
-  reading: Reading,
+  options: DecodeOptions,
 ): AsyncGenerator<Float32Array> {
   const { writer, reader } = openSpool();
   try {
@@ -67,7 +67,7 @@ async function* decodeSpooled(
       if (size > MOST_SPOOLED) throw badAudio(name, "is over 1 GB and is not WAV; pipe it as WAV or give its path");
       appendFileSync(writer, next.value);
     }
-    if (!(yield* decodeMedia(reader, name, reading))) yield* decodeFile(reader, name, reading);
+    if (!(yield* decodeMedia(reader, name, options))) yield* decodeFile(reader, name, options);
   } finally {
     closeSync(writer);
     closeSync(reader);
@@ -78,10 +78,10 @@ async function* decodeSpooled(
 export async function* decodeStream(
   bytes: AsyncIterable<Uint8Array>,
   name: string,
-  reading: Reading,
+  options: DecodeOptions,
 ): AsyncGenerator<Float32Array> {
-  const decoder = new StreamDecoder(reading.array);
-  const chunks = abortable(bytes, reading.signal);
+  const decoder = new StreamDecoder(options.array);
+  const chunks = abortable(bytes, options.signal);
   const header: Uint8Array[] = [];
   let decoding = false;
   try {
@@ -89,7 +89,7 @@ export async function* decodeStream(
       const chunk = next.value;
       for (let at = 0; at < chunk.length; at += MOST_PUSHED) {
         const samples = named(name, () => decoder.push(chunk.subarray(at, at + MOST_PUSHED)));
-        if (reading.onClipped && decoder.clipped) reading.onClipped();
+        if (options.onClipped && decoder.clipped) options.onClipped();
         if (samples.length > 0) yield samples;
       }
       decoding ||= ["samples", "partway"].includes(decoder.state);
@@ -98,10 +98,10 @@ export async function* decodeStream(
       if (decoder.state === "unsuitable") break;
     }
     if (!decoding && header.every((chunk) => chunk.length === 0)) throw badAudio(name, "is empty");
-    if (!decoding) return yield* decodeSpooled(header, chunks, name, reading);
+    if (!decoding) return yield* decodeSpooled(header, chunks, name, options);
     yield decoder.flush();
-    requireAudible(name, decoder, reading);
-    if (decoder.state === "partway") reading.onWarning?.(cutShort(name));
+    requireAudible(name, decoder, options);
+    if (decoder.state === "partway") options.onWarning?.(cutShort(name));
   } finally {
     decoder.dispose();
     await chunks.close();

@@ -1,8 +1,8 @@
 // Answers, events and reports in words.
 
 import type { ListenEvent } from "../runtime/detections.ts";
-import type { Answer } from "../runtime/knowledge.ts";
-import type { TeachReport } from "../runtime/lessons.ts";
+import type { Answer } from "../runtime/model-manager.ts";
+import type { TeachReport } from "../runtime/teaching.ts";
 import { counted } from "../text.ts";
 import { note, print, warn } from "./terminal.ts";
 

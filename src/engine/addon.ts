@@ -7,7 +7,7 @@ export type Handle<Kind extends string = string> = { readonly native: Kind };
 export type Filterbank = "mel" | "gammatone" | "bins" | "hannBins";
 
 /** Mel power [frames × 64], and the steady background [64] that it was heard over. */
-export interface Heard {
+export interface MelExcerpt {
   power: Float32Array;
   background: Float32Array;
 }
@@ -279,11 +279,11 @@ export interface Addon {
   mfcc(power: Floats): Floats;
   smoothSequence(coefficients: Floats, first: number, width: number, span: number): Floats;
   isolate(power: Floats): Isolated;
-  mask(heard: Heard): Floats;
+  mask(heard: MelExcerpt): Floats;
   /** 1 at `peak`, 0 at 60 dB below it and under. */
   levels(power: Floats, peak: number): Floats;
-  maskedLevels(heard: Heard): Floats;
-  degrade(power: Floats, conditions: Conditions): Heard;
+  maskedLevels(heard: MelExcerpt): Floats;
+  degrade(power: Floats, conditions: Conditions): MelExcerpt;
   mixScene(scene: SceneSpec): Scene;
   renderNotes(notes: Floats, length: number, seed: number): Floats;
 
@@ -352,8 +352,8 @@ export interface Addon {
   newExcerptEncoder(encoder: NetworkSpec, packed: Uint8Array): Handle<"excerpt">;
   /** Another encoder with the same weights, to work beside this one. */
   excerptEncoderFork(encoder: Handle<"excerpt">): Handle<"excerpt">;
-  describe(encoder: Handle<"excerpt">, heard: Heard): Description;
-  describeAll(encoder: Handle<"excerpt">, sounds: Heard[]): Promise<Description[]>;
+  describe(encoder: Handle<"excerpt">, heard: MelExcerpt): Description;
+  describeAll(encoder: Handle<"excerpt">, sounds: MelExcerpt[]): Promise<Description[]>;
 
   newStreamEncoder(networks: StreamNetworks): Handle<"encoder">;
   /** Another stream through the same weights. */

@@ -1,5 +1,5 @@
 // The two encoders' networks, which run in integers from packed weights.
-import type { Description, Embedding, Handle, Heard, NetworkSpec, Pooled, StreamNetworks } from "./addon.ts";
+import type { Description, Embedding, Handle, MelExcerpt, NetworkSpec, Pooled, StreamNetworks } from "./addon.ts";
 import { native } from "./load.ts";
 import { Forkable } from "./native-object.ts";
 
@@ -35,12 +35,12 @@ export class ExcerptNetwork extends Forkable<"excerpt"> {
     super(native().newExcerptEncoder(network, packed));
   }
 
-  describe(heard: Heard): Description {
+  describe(heard: MelExcerpt): Description {
     return native().describe(this.handle, heard);
   }
 
   /** The same for each sound, off the JavaScript thread. */
-  describeAll(sounds: Heard[]): Promise<Description[]> {
+  describeAll(sounds: MelExcerpt[]): Promise<Description[]> {
     return this.onCopy((copy) => native().describeAll(copy, sounds));
   }
 

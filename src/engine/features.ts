@@ -1,5 +1,5 @@
 // Functions of mel power [frames × BANDS]: finding a sound, lifting it out of its background, and making noisy copies.
-import type { Conditions, Heard, Isolated, Scene, SceneSpec } from "./addon.ts";
+import type { Conditions, Isolated, MelExcerpt, Scene, SceneSpec } from "./addon.ts";
 import { native } from "./load.ts";
 
 /** Finds the sound in a clip, and the steady background around it. */
@@ -8,7 +8,7 @@ export function isolate(power: Float32Array): Isolated {
 }
 
 /** The sound's power without its background. */
-export function mask(heard: Heard): Float32Array {
+export function mask(heard: MelExcerpt): Float32Array {
   return native().mask(heard);
 }
 
@@ -18,12 +18,12 @@ export function toLevels(power: Float32Array, peak: number): Float32Array {
 }
 
 /** The excerpt encoder's input, [frames × BANDS × 2]: the masked levels, and what the mask took from them. */
-export function maskedLevels(heard: Heard): Float32Array {
+export function maskedLevels(heard: MelExcerpt): Float32Array {
   return native().maskedLevels(heard);
 }
 
 /** A copy of a sound in another room, microphone and noise. */
-export function degrade(power: Float32Array, conditions: Conditions): Heard {
+export function degrade(power: Float32Array, conditions: Conditions): MelExcerpt {
   return native().degrade(power, conditions);
 }
 

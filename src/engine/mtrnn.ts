@@ -5,7 +5,7 @@ import { concat, rowsOf } from "./arrays.ts";
 import { native } from "./load.ts";
 import { NativeObject } from "./native-object.ts";
 import { Random } from "./random.ts";
-import { trainInSlices, type Watching } from "./training.ts";
+import { type ProgressOptions, trainInSlices } from "./training.ts";
 
 /** Table 2 of Zhang et al. The paper does not give β. */
 export const PAPER_SHAPE: MtrnnShape = { io: 12, fast: 40, slow: 5, ioTau: 2, fastTau: 5, slowTau: 10000, beta: 0.9 };
@@ -13,7 +13,7 @@ export const PAPER_SHAPE: MtrnnShape = { io: 12, fast: 40, slow: 5, ioTau: 2, fa
 const MOST_NODES = 1792;
 const DEFAULT_RATES = { adam: 0.01, descent: 0.004 };
 
-export interface MtrnnTraining extends Watching {
+export interface MtrnnTraining extends ProgressOptions {
   epochs: number;
   /** "descent" is the paper's plain gradient descent. The default is Adam. */
   optimiser?: MtrnnLearning["optimiser"];

@@ -3,12 +3,12 @@ import type { RbmLearning, RbmShape } from "./addon.ts";
 import { native } from "./load.ts";
 import { NativeObject } from "./native-object.ts";
 import { Random } from "./random.ts";
-import { trainInSlices, type Watching } from "./training.ts";
+import { type ProgressOptions, trainInSlices } from "./training.ts";
 
 const MOST_WEIGHTS = 2 ** 24;
 
 /** The defaults are those of Niwa et al.: CD-1, a rate of 0.0001 and batches of 100. */
-export interface RbmTraining extends Partial<RbmLearning>, Watching {
+export interface RbmTraining extends Partial<RbmLearning>, ProgressOptions {
   epochs: number;
 }
 

@@ -8,7 +8,7 @@ export interface Progress {
   error?: number;
 }
 
-export interface Watching {
+export interface ProgressOptions {
   signal?: AbortSignal;
   onProgress?(progress: Progress): void;
 }
@@ -23,7 +23,7 @@ export async function trainInSlices(
   stage: string,
   total: number,
   run: (epochs: number) => Promise<number>,
-  { signal, onProgress }: Watching,
+  { signal, onProgress }: ProgressOptions,
 ): Promise<number> {
   if (!Number.isSafeInteger(total) || total < 1)
     throw new PinnaError("invalid-argument", "epochs must be a whole number from 1 up");

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { audioFilesIn, isFolder } from "../audio/folders.ts";
-import type { Watching } from "../engine/training.ts";
+import type { ProgressOptions } from "../engine/training.ts";
 import { PinnaError } from "../errors.ts";
 import { MODEL_NAMES, type ModelName } from "../recognisers/models.ts";
 import { checked, numberWithin, wholeNumber } from "../schema.ts";
@@ -17,7 +17,7 @@ import type { Findings } from "./report/findings.ts";
 export { PROTOCOL_NAMES, type ProtocolName };
 
 /** The flags of `pinna eval`, which docs/eval.md describes. Each kind of material is a file or a folder. */
-export interface EvaluateOptions extends Watching, Partial<Record<Material, string>> {
+export interface EvaluateOptions extends ProgressOptions, Partial<Record<Material, string>> {
   protocol?: ProtocolName;
   model?: ModelName[];
   settings?: Record<string, number | string>;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { packageRoot } from "../engine/load.ts";
-import { mapConcurrently, type Watching } from "../engine/training.ts";
+import { mapConcurrently, type ProgressOptions } from "../engine/training.ts";
 import type * as trials from "./trials.ts";
 
-export interface Running extends Watching {
+export interface Running extends ProgressOptions {
   threads: number;
 }
 

@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { readFile, rename, writeFile } from "node:fs/promises";
 import { deserialize, serialize } from "node:v8";
-import type { Watching } from "../engine/training.ts";
+import type { ProgressOptions } from "../engine/training.ts";
 import { PinnaError } from "../errors.ts";
 
-export interface Training extends Watching {
+export interface Training extends ProgressOptions {
   /** A file to resume from, and to save to every few minutes. */
   checkpoint: string;
   threads: number;

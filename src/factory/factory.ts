@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
-import type { Watching } from "../engine/training.ts";
+import type { ProgressOptions } from "../engine/training.ts";
 import { PinnaError } from "../errors.ts";
 import { excerptNetwork } from "../learning/excerpt-encoder.ts";
 import { modelFile } from "../learning/model-file.ts";
@@ -42,7 +42,7 @@ export const SHIPPED_RECIPE: Recipe = {
   calibration: { sources: 160, episodes: 100 },
 };
 
-export interface Factory extends Watching, Pick<Corpus, "teacher"> {
+export interface Factory extends ProgressOptions, Pick<Corpus, "teacher"> {
   /** Paths: the training recordings, and where stages keep their results. */
   recordings: string;
   work: string;

@@ -45,10 +45,10 @@ export class Bank extends Network {
   }
 
   /** A direction's mean cosine to the nearest entries: how close other sounds come there by chance. */
-  crowding(direction: Float32Array): number {
+  bankCosine(direction: Float32Array): number {
     const cosines = this.forward(direction);
-    const crowding = meanOfLargest(cosines, NEIGHBOURS);
+    const bankCosine = meanOfLargest(cosines, NEIGHBOURS);
     release(cosines);
-    return crowding;
+    return bankCosine;
   }
 }

@@ -1,5 +1,5 @@
 // Teaching hears each example again through other rooms, microphones and noises, and over talk and music.
-import type { Heard } from "../engine/addon.ts";
+import type { MelExcerpt } from "../engine/addon.ts";
 import { concat } from "../engine/arrays.ts";
 import { degrade, mask, mixScene } from "../engine/features.ts";
 import { release } from "../engine/load.ts";
@@ -132,7 +132,7 @@ export function runningCopies(power: Float32Array, seed: number): Float32Array[]
 }
 
 /** For the excerpt encoder. The same seed always gives the same copies. */
-export function noisyCopies(heard: Heard, seed: number): Heard[] {
+export function noisyCopies(heard: MelExcerpt, seed: number): MelExcerpt[] {
   const random = new Random(seed);
   const order = random.shuffled(noises());
   const clean = mask(heard);

@@ -1,5 +1,5 @@
 // The second stage's encoder: from all of a sound, lifted out of a steady background, to a point on a sphere.
-import type { Description, Heard, Layer, NetworkSpec } from "../engine/addon.ts";
+import type { Description, Layer, MelExcerpt, NetworkSpec } from "../engine/addon.ts";
 import { normalise } from "../engine/arrays.ts";
 import { ExcerptNetwork } from "../engine/encoders.ts";
 import type { NativeObject } from "../engine/native-object.ts";
@@ -65,12 +65,12 @@ export class ExcerptEncoder extends ExcerptNetwork {
     owned.push(this.#projection);
   }
 
-  encode(heard: Heard): Encoded {
+  encode(heard: MelExcerpt): Encoded {
     return this.#project(this.describe(heard));
   }
 
   /** The same, off the JavaScript thread. */
-  async encodeAll(sounds: Heard[]): Promise<Encoded[]> {
+  async encodeAll(sounds: MelExcerpt[]): Promise<Encoded[]> {
     return (await this.describeAll(sounds)).map((description) => this.#project(description));
   }
 

@@ -1,4 +1,4 @@
-import type { HeadSpec, Heard } from "../engine/addon.ts";
+import type { HeadSpec, MelExcerpt } from "../engine/addon.ts";
 import { logistic, rowsOf } from "../engine/arrays.ts";
 import { BANDS, FRAME, HOP, HOP_FRAMES } from "../engine/constants.ts";
 import { BLOCK_FRAMES, type HopRow, NativeListener } from "../engine/listener.ts";
@@ -80,7 +80,7 @@ export class HopStream {
   }
 
   /** A span as far as it is remembered, and the frame at which that begins. */
-  excerpt(span: Span): Heard & { from: number; source: { outputs: Float32Array } } {
+  excerpt(span: Span): MelExcerpt & { from: number; source: { outputs: Float32Array } } {
     const end = HOP_FRAMES * (span.last + 1);
     const from = Math.min(end - 1, Math.max(0, end - LONGEST, this.onsetOf(span) - LEAD));
     const outputs = this.#outputs.read(

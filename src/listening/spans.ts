@@ -1,4 +1,4 @@
-import type { Heard } from "../engine/addon.ts";
+import type { MelExcerpt } from "../engine/addon.ts";
 import type { StreamEncoder } from "../learning/stream-encoder.ts";
 import { HopStream } from "./hop-stream.ts";
 import { type Report, Tracker } from "./tracker.ts";
@@ -7,7 +7,7 @@ import { type Report, Tracker } from "./tracker.ts";
 export function spansIn(
   power: Float32Array,
   encoder: StreamEncoder,
-): (Heard & { source: { outputs: Float32Array } })[] {
+): (MelExcerpt & { source: { outputs: Float32Array } })[] {
   const [stream, tracker] = [new HopStream(encoder), new Tracker(() => undefined)];
   const cut = (reports: Report[]) =>
     reports.filter(({ state, track }) => state !== "ended" && track.sudden).map(({ track }) => stream.excerpt(track));

@@ -99,16 +99,16 @@ export class PatternFollower {
     }
     const candidate = track.candidate && this.#shifted(track.candidate, -1);
     const family = state !== "ended" && !track.programme && candidate && this.checks?.familyOf(candidate.sound);
-    const watching = family ? this.#watches.get(family) : undefined;
-    if (!family || !(track.named || (!track.speech && (watching || candidate.odds > PLAUSIBLE)))) {
+    const current = family ? this.#watches.get(family) : undefined;
+    if (!family || !(track.named || (!track.speech && (current || candidate.odds > PLAUSIBLE)))) {
       this.#reports.push(report);
       return;
     }
     this.#held.set(track, state === "whole");
-    const settled = watching?.since ?? this.#settled.get(family);
+    const settled = current?.since ?? this.#settled.get(family);
     // The tracker can be slower than a check, and report what is already accounted for.
     if (settled !== undefined && family.searches && this.#timeline.endOf(track) < settled + POLL / 2) return;
-    const watch = watching ?? new Watch(family, this.#around, track, candidate, settled ?? 0);
+    const watch = current ?? new Watch(family, this.#around, track, candidate, settled ?? 0);
     this.#watches.set(family, watch);
     watch.add(report, candidate);
   }

@@ -1,11 +1,11 @@
 // Tells spoken words apart by dynamic time warping (DTW) of their cepstra. An embedding averages their order away.
-import type { Heard } from "../engine/addon.ts";
+import type { MelExcerpt } from "../engine/addon.ts";
 import { concat, mean, meanRow, rowsOf } from "../engine/arrays.ts";
 import { mfcc } from "../engine/mfcc.ts";
 import { BANDS } from "../engine/spectrum.ts";
 
 /** A word's mel power [steps × 64] without its background, and that background [64], both at a mean total of 1. */
-export type Utterance = Heard;
+export type Utterance = MelExcerpt;
 
 export interface Word {
   takes: Utterance[];
@@ -31,7 +31,7 @@ function totalOf(row: Float32Array): number {
   return row.reduce((sum, power) => sum + power);
 }
 
-export function utteranceOf({ power, background }: Heard): Utterance {
+export function utteranceOf({ power, background }: MelExcerpt): Utterance {
   const steps = rowsOf(power, STEP_FRAMES * BANDS).map((frames) =>
     meanRow(rowsOf(frames, BANDS)).map((cell, band) => Math.max(0, cell - 1.5 * background[band])),
   );

@@ -1,6 +1,6 @@
 // The first paper's features, which its MTRNN and the GMM share.
 import * as v from "valibot";
-import type { Heard } from "../engine/addon.ts";
+import type { MelExcerpt } from "../engine/addon.ts";
 import { concat, peakOf, rowsOf } from "../engine/arrays.ts";
 import { mask } from "../engine/features.ts";
 import { mfccSequence } from "../engine/mfcc.ts";
@@ -18,7 +18,10 @@ export const FEATURE_SETTINGS = {
 };
 
 /** The smoothed MFCCs of a sound whose silence has been cut, not yet normalised. */
-export function featuresOf(heard: Heard, { steps, smoothing }: { steps: number; smoothing: number }): Float32Array {
+export function featuresOf(
+  heard: MelExcerpt,
+  { steps, smoothing }: { steps: number; smoothing: number },
+): Float32Array {
   const frames = rowsOf(mask(heard), BANDS);
   const energies = frames.map((frame) => frame.reduce((sum, power) => sum + power));
   const least = Math.max(...energies) * SILENCE;

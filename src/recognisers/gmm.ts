@@ -29,11 +29,11 @@ function fitSound(sequences: Float32Array[], components: number): { mixture: Flo
   return { mixture, threshold: quantile(heldOut, 0.5) - SLACK };
 }
 
-export const learnGmm: Learn = async (lesson, { cache, settings: given = {}, signal }) => {
+export const learnGmm: Learn = async (trainingSet, { cache, settings: given = {}, signal }) => {
   const settings = checked(Settings, given, "the gmm model's settings");
-  const fits = await cache.remember("gmm", keyOf(lesson, settings), async () => {
+  const fits = await cache.remember("gmm", keyOf(trainingSet, settings), async () => {
     const fits = [];
-    for (const examples of [...lesson.sounds, ...lesson.ignored.map((example) => [example])]) {
+    for (const examples of [...trainingSet.sounds, ...trainingSet.ignored.map((example) => [example])]) {
       fits.push(
         fitSound(
           await readEach(examples, (clip) => featuresOf(excerptOf(clip), settings), signal),
@@ -48,8 +48,8 @@ export const learnGmm: Learn = async (lesson, { cache, settings: given = {}, sig
     recognise(excerpt) {
       const features = featuresOf(excerpt, settings);
       const likelihoods = fits.map(({ mixture }) => meanLogLikelihood(mixture, features, SEQUENCE_WIDTH));
-      const scores = Float32Array.from(likelihoods.slice(0, lesson.sounds.length));
-      const sound = argMax(likelihoods.slice(0, lesson.sounds.length));
+      const scores = Float32Array.from(likelihoods.slice(0, trainingSet.sounds.length));
+      const sound = argMax(likelihoods.slice(0, trainingSet.sounds.length));
       if (argMax(likelihoods) !== sound) return { sound, scores, confidence: 0, ignored: true };
       return { sound, scores, confidence: logistic((likelihoods[sound] - fits[sound].threshold) / SLACK) };
     },

@@ -3,7 +3,7 @@ import type { Excerpt } from "../audio/clip.ts";
 import type { Epoch } from "../engine/addon.ts";
 import { logit } from "../engine/arrays.ts";
 import { release } from "../engine/load.ts";
-import type { Watching } from "../engine/training.ts";
+import type { ProgressOptions } from "../engine/training.ts";
 import type { Scorer } from "../listening/hop-stream.ts";
 import type { Candidate } from "../listening/scores.ts";
 import type { Checks } from "../patterns/follower.ts";
@@ -16,7 +16,7 @@ export interface Example {
 }
 
 /** Each sound's examples, and the examples that must never be given a name. Only `fused` can do without a sound. */
-export interface Lesson {
+export interface TrainingSet {
   sounds: Example[][];
   ignored: Example[];
 }
@@ -26,7 +26,7 @@ export interface Cache {
   remember<Value>(name: string, key: string, make: () => Promise<Value>): Promise<Value>;
 }
 
-export interface Teaching extends Watching {
+export interface LearnOptions extends ProgressOptions {
   cache: Cache;
   threads: number;
   /** The model's own, which it checks. */
@@ -78,13 +78,13 @@ export interface Recogniser {
   dispose(): void;
 }
 
-export type Learn = (lesson: Lesson, teaching: Teaching) => Promise<Recogniser>;
+export type Learn = (trainingSet: TrainingSet, learnOptions: LearnOptions) => Promise<Recogniser>;
 
 /** Raise it whenever the same clips would give any recogniser another model, so that no stale cache is used. */
 export const MODEL_VERSION = 4;
 
 /** A cache key that changes with the clips and with whatever else is given. */
-export function keyOf({ sounds, ignored }: Lesson, ...more: unknown[]): string {
+export function keyOf({ sounds, ignored }: TrainingSet, ...more: unknown[]): string {
   return JSON.stringify([MODEL_VERSION, more, [...sounds, ignored].map((examples) => examples.map(({ id }) => id))]);
 }
 

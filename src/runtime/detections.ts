@@ -6,8 +6,8 @@ import type { MicrophoneArray } from "../engine/microphone-array.ts";
 import { type AudioStream, MARGIN } from "../listening/audio-stream.ts";
 import type { Report, Track } from "../listening/tracker.ts";
 import type { Sound } from "../store/manifest.ts";
-import type { Answer } from "./knowledge.ts";
 import type { Bearing, Locator } from "./locator.ts";
+import type { Answer } from "./model-manager.ts";
 import { Thresholds } from "./thresholds.ts";
 
 interface Timed extends Answer {
@@ -37,7 +37,7 @@ export interface SoundEndEvent extends Timed {
 export type ListenEvent = SoundEvent | SoundEndEvent | MicrophoneStatus;
 
 /** An event, and its sound as far as that is remembered. The functions work until the next event. */
-export interface Hearing {
+export interface Detection {
   event: SoundEvent | SoundEndEvent;
   /** Whether it is talk or music that is not taught. */
   programme: boolean;
@@ -90,7 +90,7 @@ export class Detections {
    * `readTo` is the second of the stream at which the reports were decided. A paused sound still wins its occurrences,
    * and then gives no event. One that had begun still ends.
    */
-  of(reports: Report[], source: Source, readTo: number): Hearing[] {
+  of(reports: Report[], source: Source, readTo: number): Detection[] {
     const isPaused = ({ named, candidate }: Track): boolean => named && !!this.sounds[candidate?.sound ?? -1]?.paused;
     return reports.flatMap((report) => {
       const silent = report.state === "ended" ? !this.#ongoing.has(report.track) : isPaused(report.track);
@@ -105,7 +105,7 @@ export class Detections {
     return { label: named ? best : null, best, confidence };
   }
 
-  #detect({ state, track }: Report, source: Source, readTo: number): Hearing {
+  #detect({ state, track }: Report, source: Source, readTo: number): Detection {
     const { stream, offset, live } = source;
     const span = { ...track };
     const [start, end] = [stream.startOf(span), stream.endOf(span)];

@@ -23,10 +23,10 @@ export async function* eventsOf(
   const listener = new Listener(runtime, input === undefined);
   const array = input !== undefined && device ? arrayOf(microphoneFor(device)) : undefined;
   listener.array = array;
-  const following = runtime.knowledge.follow();
+  const following = runtime.modelManager.follow();
   signal?.addEventListener("abort", following.stop);
   try {
-    await runtime.knowledge.refresh({ signal });
+    await runtime.modelManager.refresh({ signal });
     if (input === undefined) return yield* (await import("./live.ts")).liveEvents(listener, { device, signal });
     for await (const block of decode(input, { signal, onWarning: runtime.warn, array })) {
       for (const { event } of listener.push(block)) yield event;

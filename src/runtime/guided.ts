@@ -5,7 +5,7 @@ import { concat, dot } from "../engine/arrays.ts";
 import { BANDS, RATE } from "../engine/spectrum.ts";
 import { PinnaError } from "../errors.ts";
 import { TakeCutter } from "../listening/takes/live.ts";
-import type { TeachReport } from "./lessons.ts";
+import type { TeachReport } from "./teaching.ts";
 
 /** `takes` of a sound, or with a null label `seconds` of noise to ignore. */
 export interface Recording {

@@ -8,14 +8,14 @@ import { LONGEST_CHECK } from "../patterns/watch.ts";
 import { candidateOf } from "../recognisers/recogniser.ts";
 import type { Sound } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
-import { Detections, type Hearing, type Source } from "./detections.ts";
-import type { Knowledge, Learned } from "./knowledge.ts";
+import { type Detection, Detections, type Source } from "./detections.ts";
 import { Locator } from "./locator.ts";
+import type { ModelManager, TrainedModel } from "./model-manager.ts";
 import { Thresholds } from "./thresholds.ts";
 
 /** What is taught, and how readily it is named. Both may change at any time. */
 interface Ear {
-  knowledge: Knowledge;
+  modelManager: ModelManager;
   store: Store;
   sensitivity: number;
 }
@@ -36,7 +36,7 @@ export class Listener {
   readonly #onPower?: (power: Float32Array) => void;
   readonly #detections: Detections;
   #chain?: Chain;
-  #learned: Learned = { labels: [] };
+  #learned: TrainedModel = { labels: [] };
   /** What the thresholds were worked out from. */
   #tuned?: { sounds: Sound[]; sensitivity: number };
   #offset = 0;
@@ -57,7 +57,7 @@ export class Listener {
     return this.#offset + (this.#chain?.stream.now ?? 0);
   }
 
-  *push(samples: Float32Array): Generator<Hearing> {
+  *push(samples: Float32Array): Generator<Detection> {
     this.#chain ??= this.#newChain();
     const chain = this.#chain;
     const { stream, tracker, follower } = chain;
@@ -77,7 +77,7 @@ export class Listener {
   }
 
   /** Closes what is open. Audio that comes later starts afresh, as after a microphone was plugged in again. */
-  *finish(): Generator<Hearing> {
+  *finish(): Generator<Detection> {
     const chain = this.#chain;
     if (!chain) return;
     yield* this.#catchUp(chain);
@@ -99,7 +99,7 @@ export class Listener {
   }
 
   #newChain(): Chain {
-    const stream = new AudioStream(MEMORY, this.#ear.knowledge.encoderPath);
+    const stream = new AudioStream(MEMORY, this.#ear.modelManager.encoderPath);
     stream.onPower = this.#onPower;
     const tracker = new Tracker((span) => this.#examine(stream, span));
     return { stream, tracker, follower: new PatternFollower(stream), offset: this.#offset, live: this.#live };
@@ -111,10 +111,10 @@ export class Listener {
   }
 
   /** Adopts what has been taught or set since the last block. Gives the events that the old model still held back. */
-  #catchUp(chain: Chain): Hearing[] {
+  #catchUp(chain: Chain): Detection[] {
     const { stream, tracker, follower } = chain;
-    const { knowledge, sensitivity } = this.#ear;
-    const [before, { learned, sounds }] = [this.#learned, knowledge];
+    const { modelManager, sensitivity } = this.#ear;
+    const [before, { learned, sounds }] = [this.#learned, modelManager];
     const retaught = learned.recogniser !== before.recogniser;
     [chain.offset, chain.array, this.#learned] = [this.#offset, this.array, learned];
     const held = retaught ? this.#detections.of(follower.finish(), chain, stream.readAt(tracker.now)) : [];

@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import { type Capturing, capture, type MicrophoneStatus } from "../audio/microphone.ts";
 import { release } from "../engine/load.ts";
-import type { Hearing, ListenEvent } from "./detections.ts";
+import type { Detection, ListenEvent } from "./detections.ts";
 import type { Feed } from "./guided.ts";
 import type { Listener } from "./listener.ts";
 
@@ -13,7 +13,7 @@ export async function* hearLive(
   listener: Listener,
   capturing: Capturing,
   onBlock?: (block: Float32Array) => void,
-): AsyncGenerator<Hearing | { event: MicrophoneStatus }> {
+): AsyncGenerator<Detection | { event: MicrophoneStatus }> {
   const onArray: Capturing["onArray"] = (array) => {
     listener.array = array;
   };

@@ -4,7 +4,7 @@ import { setMemoryBudget } from "../engine/system.ts";
 import { learnerOf, type ModelName } from "../recognisers/models.ts";
 import { checked, numberWithin, onlyKeys, wholeNumber } from "../schema.ts";
 import { defaultStore, Store } from "../store/store.ts";
-import { Knowledge } from "./knowledge.ts";
+import { ModelManager } from "./model-manager.ts";
 
 export interface PinnaOptions {
   /** The folder of taught sounds. By default $PINNA_STORE, else the XDG data folder. */
@@ -28,7 +28,7 @@ export interface PinnaOptions {
 export class Runtime {
   readonly board: Board;
   readonly store: Store;
-  readonly knowledge: Knowledge;
+  readonly modelManager: ModelManager;
   readonly warn: (message: string) => void;
   #sensitivity = 0.5;
 
@@ -40,7 +40,7 @@ export class Runtime {
     this.store = new Store(options.store || defaultStore(), this.warn);
     const wanted = options.threads ?? Math.min(this.board.threads, availableParallelism());
     const threads = checked(wholeNumber(1, 64), wanted, "threads");
-    this.knowledge = new Knowledge(this.store, { model, settings, threads, warn: this.warn });
+    this.modelManager = new ModelManager(this.store, { model, settings, threads, warn: this.warn });
   }
 
   static async open(options: PinnaOptions = {}): Promise<Runtime> {

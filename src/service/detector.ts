@@ -3,7 +3,7 @@ import { quantile } from "../engine/arrays.ts";
 import { encodeWav } from "../engine/codecs.ts";
 import { release } from "../engine/load.ts";
 import type { Encoders } from "../learning/encoders.ts";
-import type { Hearing, SoundEndEvent, SoundEvent } from "../runtime/detections.ts";
+import type { Detection, SoundEndEvent, SoundEvent } from "../runtime/detections.ts";
 import { Listener } from "../runtime/listener.ts";
 import { hearLive } from "../runtime/live.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -35,12 +35,12 @@ interface Parts {
 
 interface OngoingSound {
   sound: HeardSound;
-  direction: Hearing["direction"];
+  direction: Detection["direction"];
   /** Whether it is a take of the sound that is being taught. */
   take: boolean;
 }
 
-function wavOf({ clip }: Hearing): Buffer {
+function wavOf({ clip }: Detection): Buffer {
   const samples = clip();
   const wav = encodeWav(samples);
   release(samples);
@@ -61,7 +61,7 @@ export class Detector {
   /** The ongoing sounds that were reported, by their start and label. */
   readonly #ongoing = new Map<string, OngoingSound>();
   /** The ongoing taught sounds that began during a mute, in the same way. */
-  readonly #muted = new Map<string, Hearing>();
+  readonly #muted = new Map<string, Detection>();
   #microphone: MicrophoneStatus = { type: "microphone", state: "deaf", message: "starting" };
 
   constructor(parts: Parts) {
@@ -99,8 +99,8 @@ export class Detector {
     try {
       for await (const heard of hearLive(this.#listener, capturing, onBlock)) {
         const { event } = heard;
-        if (event.type === "sound") this.#begin(heard as Hearing, event);
-        else if (event.type === "sound-end") this.#end(heard as Hearing, event);
+        if (event.type === "sound") this.#begin(heard as Detection, event);
+        else if (event.type === "sound-end") this.#end(heard as Detection, event);
         else {
           if (event.state !== "gap") this.#microphone = event;
           events.emit("event", event);
@@ -124,34 +124,34 @@ export class Detector {
 
   /** An alarm must not be lost because it began while the robot spoke. Only its part after the mute is reported. */
   #reportOutlasting(): void {
-    for (const [key, hearing] of this.#muted) {
-      const { end, clip } = hearing.newest(OUTLASTING);
+    for (const [key, detection] of this.#muted) {
+      const { end, clip } = detection.newest(OUTLASTING);
       const start = Math.round(1000 * (end - OUTLASTING)) / 1000;
-      if (start < hearing.event.end || this.#parts.mute.overlaps(this.#onClock(start), monotonicSeconds())) continue;
+      if (start < detection.event.end || this.#parts.mute.overlaps(this.#onClock(start), monotonicSeconds())) continue;
       this.#muted.delete(key);
       const time = new Date(Date.now() - 1000 * (this.#listener.now - start)).toISOString();
-      this.#begin({ ...hearing, clip }, { ...hearing.event, type: "sound", start, end, reported: end, time }, key);
+      this.#begin({ ...detection, clip }, { ...detection.event, type: "sound", start, end, reported: end, time }, key);
     }
   }
 
-  #begin(hearing: Hearing, event: SoundEvent, key = keyOf(event)): void {
+  #begin(detection: Detection, event: SoundEvent, key = keyOf(event)): void {
     const { mute, recent, recorder, history, events } = this.#parts;
     const [start, end] = [this.#onClock(event.start), this.#onClock(event.end)];
     if (mute.overlaps(start, end)) {
-      if (event.ongoing && event.label !== null) this.#muted.set(key, hearing);
+      if (event.ongoing && event.label !== null) this.#muted.set(key, detection);
       return;
     }
     if (event.best !== null) this.#latencies.splice(0, this.#latencies.push(this.#listener.blockMs) - TIMED);
     // A take is kept out of the lists and groups, from which it could be taught a second time.
     const take = event.label === null && recorder.active.overlaps(start, end);
-    const groupable = isUnknown(event) && !hearing.programme && !take;
-    const sound = recent.add(event, wavOf(hearing), groupable ? this.#embed(hearing) : undefined, !take);
-    if (event.ongoing) this.#ongoing.set(key, { sound, direction: hearing.direction, take });
+    const groupable = isUnknown(event) && !detection.programme && !take;
+    const sound = recent.add(event, wavOf(detection), groupable ? this.#embed(detection) : undefined, !take);
+    if (event.ongoing) this.#ongoing.set(key, { sound, direction: detection.direction, take });
     else if (!take) history.add(sound);
     events.emit("event", sound);
   }
 
-  #end(hearing: Hearing, event: SoundEndEvent): void {
+  #end(detection: Detection, event: SoundEndEvent): void {
     const { recent, history, events } = this.#parts;
     const ongoing = this.#ongoing.get(keyOf(event));
     this.#muted.delete(keyOf(event));
@@ -160,8 +160,8 @@ export class Detector {
     this.#ongoing.delete(keyOf(event));
     // It was reported before all of it had been heard.
     const keptWhole = sound.start === event.start && event.end - event.start < LONGEST_KEPT;
-    recent.complete(sound.id, event.end, keptWhole ? wavOf(hearing) : undefined);
-    if (hearing.programme) recent.ungroup(sound.id);
+    recent.complete(sound.id, event.end, keptWhole ? wavOf(detection) : undefined);
+    if (detection.programme) recent.ungroup(sound.id);
     if (!take) history.add({ ...this.#present(sound), end: event.end });
     events.emit("event", { ...event, start: sound.start, time: sound.time });
   }
@@ -170,8 +170,8 @@ export class Detector {
     return this.#parts.recent.get(sound.id) ?? sound;
   }
 
-  #embed(hearing: Hearing): Float32Array {
-    const excerpt = hearing.excerpt();
+  #embed(detection: Detection): Float32Array {
+    const excerpt = detection.excerpt();
     const { embedding } = this.#parts.encoder.encode(excerpt);
     release(excerpt.power, excerpt.samples);
     return embedding;

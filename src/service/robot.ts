@@ -73,11 +73,11 @@ export class Robot {
     const follow = (before?: Labelled[]): unknown =>
       corrections.follow(before).catch((error) => runtime.warn(messageOf(error)));
     follow(this.#keepHistory ? await archive.load() : []);
-    const [watching, saving] = [ear.watch(() => follow()), setInterval(save, SAVE_MS)];
+    const [watcher, saving] = [ear.watch(() => follow()), setInterval(save, SAVE_MS)];
     try {
       await this.detector.run(device, signal);
     } finally {
-      watching.stop();
+      watcher.stop();
       corrections.stop();
       clearInterval(saving);
       this.#health.stop();

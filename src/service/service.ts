@@ -135,7 +135,7 @@ export async function serve(settings: Settings, log: Log, signal: AbortSignal): 
       log.warn(`a command waits for "${label}", which is not taught yet`);
     if (settings.mqtt) await joinBroker(settings, robot, log, defer);
     robot.events.on("event", (event) => {
-      if (event.type === "sound") hooks.fire(event, runtime.knowledge.learned.labels);
+      if (event.type === "sound") hooks.fire(event, runtime.modelManager.learned.labels);
       log.event(event);
     });
     log.ready(address);

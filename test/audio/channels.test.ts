@@ -18,11 +18,11 @@ const microphones = heardBy(SQUARE, 9, sources);
 const [good, second] = microphones;
 const { length } = good;
 const loudNoise = hiss(length, 0.2, 7);
-const monoOf = async (channels, reading) => concat(await collect(decode(interleaved(channels), reading)));
+const monoOf = async (channels, options) => concat(await collect(decode(interleaved(channels), options)));
 
 /** From `seconds` on, each tenth of a second that is heard of the channels is one of the `wanted` ones alone. */
-async function hears(channels, wanted, seconds = 0, reading = {}) {
-  const heard = (await monoOf(channels, reading)).subarray(16000 * seconds);
+async function hears(channels, wanted, seconds = 0, options = {}) {
+  const heard = (await monoOf(channels, options)).subarray(16000 * seconds);
   const alone = await Promise.all(wanted.map(async (channel) => (await monoOf([channel])).subarray(16000 * seconds)));
   assert.is(heard.length, alone[0].length);
   const errors = rowsOf(heard, 1600).map((part, index) =>

@@ -19,7 +19,7 @@ const clean = writeWav(
 );
 const converted = (name, format = [], effects = []) =>
   sox("-v", "0.8", clean, ...format, join(folder, name), ...effects) && join(folder, name);
-const all = async (input, reading) => concat(await collect(decode(input, reading)));
+const all = async (input, options) => concat(await collect(decode(input, options)));
 const tone = (hz, rate) => Float32Array.from({ length: rate }, (_, n) => 0.5 * Math.sin((2 * Math.PI * hz * n) / rate));
 const rms = (samples) => Math.sqrt(dot(samples, samples) / samples.length);
 

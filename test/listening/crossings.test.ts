@@ -13,7 +13,7 @@ const test = suite("the hot path");
 
 test("between sounds, a chunk from the microphone crosses into the addon once and takes no memory", async () => {
   const runtime = await Runtime.open({ store: (await taught(["knock", "whistle"])).store.folder });
-  await runtime.knowledge.refresh({});
+  await runtime.modelManager.refresh({});
   const listener = new Listener(runtime, false);
   // The chunks end where hops do.
   const [first, ...chunks] = rowsOf(renderNoise(2, 20), HOP_FRAMES * HOP);

@@ -53,10 +53,10 @@ class Witness {
     this.robots = robots;
     this.broker = {};
     for (const robot of robots) {
-      const change = robot.knowledge.change.bind(robot.knowledge);
+      const change = robot.modelManager.change.bind(robot.modelManager);
       // Only the swarm's own changes come with a signal.
-      robot.knowledge.change = (edit, watching) =>
-        change(watching?.signal ? edit : (...args) => this.watch(robot, edit, ...args), watching);
+      robot.modelManager.change = (edit, progressOptions) =>
+        change(progressOptions?.signal ? edit : (...args) => this.watch(robot, edit, ...args), progressOptions);
     }
   }
 

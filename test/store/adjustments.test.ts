@@ -71,7 +71,7 @@ test("a new take comes last in a store without dates, and after the clock was se
 test("classify follows a sound's own sensitivity and pause, and nothing is learned again", async () => {
   const ear = await taught(["knock", "keys"]);
   const [answer, models] = [await ear.classify(knock), snapshot(join(ear.folder, "models"))];
-  const { recogniser } = ear.knowledge.learned;
+  const { recogniser } = ear.modelManager.learned;
   await ear.adjust("KNOCK", { sensitivity: 0 });
   assert.equal(await ear.classify(knock), { ...answer, label: null });
   assert.is((await ear.classify(takes("keys", 1, 9)[0])).label, "keys");
@@ -81,7 +81,7 @@ test("classify follows a sound's own sensitivity and pause, and nothing is learn
   assert.is(brief([await ear.adjust("knock", { paused: true })]), "knock 0.5 paused");
   assert.equal(await ear.classify(knock), { ...answer, label: null, paused: true });
   assert.is(brief([await ear.adjust("knock", { sensitivity: null, paused: false })]), "knock -");
-  assert.is(ear.knowledge.learned.recogniser, recogniser);
+  assert.is(ear.modelManager.learned.recogniser, recogniser);
   assert.equal(snapshot(join(ear.folder, "models")), models);
   for (const wrong of [{ sensitivity: 2 }, { sensitivity: Number.NaN }, { paused: "yes" }, { pause: true }, undefined])
     await rejects(ear.adjust("knock", wrong), "invalid-argument", /adjust/);

@@ -134,7 +134,7 @@ test("an export that would lack anything leaves the old file, which then mends t
     assert.match(stderr, `was not written: the store has lost or damaged ${count} example`);
     assert.equal([status, snapshot(folder)], [1, before]);
     await ear.close();
-    await ear.knowledge.refresh();
+    await ear.modelManager.refresh();
     assert.equal([await ear.import(backup), await ear.classify(knock)], [count, expected]);
   }
 });

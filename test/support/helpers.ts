@@ -90,7 +90,7 @@ export async function taught(names, options = {}) {
   const runtime = await Runtime.open({ store: scratch(), onWarning: (message) => warnings.push(message), ...options });
   const ear = new Pinna(runtime);
   if (names.length > 0) await ear.teachFolder(soundFolder(names));
-  return Object.assign(ear, { warnings, store: runtime.store, knowledge: runtime.knowledge });
+  return Object.assign(ear, { warnings, store: runtime.store, modelManager: runtime.modelManager });
 }
 
 /** Such as "keys 4,knock 2": each label with its number of examples. */

@@ -36,7 +36,7 @@ export function babble(seconds, rms) {
 
 /** Every event. The audio comes in chunks of 40 ms. */
 export async function eventsIn(ear, samples, chunk = 640) {
-  await ear.knowledge.refresh();
+  await ear.modelManager.refresh();
   const listener = new Listener(ear, false);
   const heard = [...rowsOf(samples, chunk).flatMap((block) => [...listener.push(block)]), ...listener.finish()];
   return heard.map(({ event }) => event);

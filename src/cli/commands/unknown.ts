@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { PinnaError } from "../../errors.ts";
-import type { TeachReport } from "../../runtime/lessons.ts";
+import type { TeachReport } from "../../runtime/teaching.ts";
 import type { Group } from "../../service/messages.ts";
 import { ServiceClient } from "../../service/socket.ts";
 import { labelText, printReport } from "../describe.ts";

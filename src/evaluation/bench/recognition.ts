@@ -23,7 +23,7 @@ export async function benchLatency(runtime: Runtime, clips: Float32Array[], seco
     conditioning: await median(inputs, readLoudest),
     spectrum: await median(clips, (clip) => spectrogram(clip)),
     isolation: await median(powers, isolate),
-    model: await median(excerpts, (excerpt) => runtime.knowledge.answer(excerpt, ear.sensitivity)),
+    model: await median(excerpts, (excerpt) => runtime.modelManager.answer(excerpt, ear.sensitivity)),
   };
   return { ...whole, stages };
 }

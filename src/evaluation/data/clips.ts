@@ -1,8 +1,7 @@
 // Reads a dataset's clips, with noise added if the protocol asks for it.
 import { createHash } from "node:crypto";
 import { readLoudest } from "../../audio/clip.ts";
-import { decode } from "../../audio/input.ts";
-import { concat } from "../../engine/arrays.ts";
+import { readWhole } from "../../audio/whole.ts";
 import { Random } from "../../engine/random.ts";
 import { RATE } from "../../engine/spectrum.ts";
 import { PinnaError } from "../../errors.ts";
@@ -21,15 +20,9 @@ const MARGIN_SECONDS = 0.5;
 /** The annotated recording that was read last, as its events come one after another. */
 let recording: { path: string; samples: Promise<Float32Array> } | undefined;
 
-async function readWhole(path: string): Promise<Float32Array> {
-  const blocks: Float32Array[] = [];
-  for await (const block of decode(inputOf(path))) blocks.push(block);
-  return concat(blocks);
-}
-
 export async function samplesOf({ path, stretch }: Clip): Promise<Float32Array> {
   if (!stretch) return readLoudest(inputOf(path));
-  if (recording?.path !== path) recording = { path, samples: readWhole(path) };
+  if (recording?.path !== path) recording = { path, samples: readWhole(inputOf(path)) };
   const samples = (await recording.samples).slice(stretch[0] * RATE, Math.max(stretch[1], stretch[0] + 0.1) * RATE);
   if (samples.length === 0)
     throw new PinnaError("invalid-argument", `${path} ends before its event at ${stretch[0]} s`);

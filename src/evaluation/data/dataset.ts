@@ -1,7 +1,7 @@
 // Labelled clips on disk: a folder for each class, RWCP's tree, DCASE's flat folder, or annotated recordings.
 import { readdirSync } from "node:fs";
 import { basename, dirname, extname, join, relative } from "node:path";
-import type { Reading } from "../../audio/file.ts";
+import type { DecodeOptions } from "../../audio/file.ts";
 import { audioFilesIn, isFolder, labelledFiles } from "../../audio/folders.ts";
 import { PinnaError } from "../../errors.ts";
 import { readAnnotations } from "./annotations.ts";
@@ -92,14 +92,14 @@ function annotatedClips(folder: string, files: string[]): Found[] {
   });
 }
 
-function labelled(folder: string, files: string[], reading: Reading): [string, string][] {
+function labelled(folder: string, files: string[], decodeOptions: DecodeOptions): [string, string][] {
   const rwcp = rwcpFiles(files);
   if (rwcp.length > 0) return rwcp;
   if (new Set(files.map(dirname)).size === 1 && files.every((path) => NUMBERED.test(stem(path)))) {
     const flat = files.map((path): [string, string] => [NUMBERED.exec(stem(path))?.[1] as string, path]);
     if (new Set(flat.map(([label]) => label)).size > 1) return flat;
   }
-  return [...labelledFiles(folder, reading)].flatMap(([label, paths]) =>
+  return [...labelledFiles(folder, decodeOptions)].flatMap(([label, paths]) =>
     paths.map((path): [string, string] => [label, path]),
   );
 }
@@ -108,7 +108,7 @@ function labelled(folder: string, files: string[], reading: Reading): [string, s
 export function readDataset(
   folder: string,
   { recording, annotated }: { recording?: RegExp; annotated?: boolean },
-  reading: Reading = {},
+  decodeOptions: DecodeOptions = {},
 ): Dataset {
   if (!isFolder(folder)) throw new PinnaError("invalid-argument", `${folder} is not a folder`);
   const files = audioFilesIn(folder);
@@ -116,7 +116,7 @@ export function readDataset(
   const clips =
     events.length > 0
       ? events
-      : labelled(folder, files, reading).map(([label, path]): Found => {
+      : labelled(folder, files, decodeOptions).map(([label, path]): Found => {
           const match = recording?.exec(basename(path));
           return { label: label.normalize("NFC"), path, recording: match?.[1] ?? match?.[0] ?? path };
         });

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { mean, quantile } from "../../engine/arrays.ts";
 import { Random } from "../../engine/random.ts";
-import type { Watching } from "../../engine/training.ts";
+import type { ProgressOptions } from "../../engine/training.ts";
 import { type Calibration, type ModelParts, modelFile, type Weights } from "../../learning/model-file.ts";
 import { type Case, weighted } from "../../recognisers/fused/confidence.ts";
 import { Episodes, type Question } from "./episodes.ts";
@@ -86,7 +86,7 @@ export async function askAll(
   encoders: Omit<ModelParts, "calibration">,
   heldOut: HeldOut,
   { seed, episodes: total, scratch, threads }: CalibrationPlan,
-  { signal, onProgress }: Watching,
+  { signal, onProgress }: ProgressOptions,
 ): Promise<Question[]> {
   const odds = { clip: {}, clipExamined: {}, stream: {}, programme: {}, streamExamined: {}, background: {} };
   writeFileSync(scratch, modelFile({ ...encoders, calibration: { odds, share: 0.5, likeness: [0.65, 0.55] } }));

@@ -124,8 +124,8 @@ export class Episodes {
         this.questions.push({ which, terms, right, stranger: near.length === 0, occasion: this.#occasion });
       return -1;
     };
-    const lesson = { sounds: sources.map(({ taught }) => taught.slice(0, shots).map(exampleOf)), ignored: [] };
-    return learnFusedWith(lesson, { cache, threads: this.#threads, settings: { encoder: this.#encoder } }, note);
+    const trainingSet = { sounds: sources.map(({ taught }) => taught.slice(0, shots).map(exampleOf)), ignored: [] };
+    return learnFusedWith(trainingSet, { cache, threads: this.#threads, settings: { encoder: this.#encoder } }, note);
   }
 
   /** Clean and cut close, or with a lead-in over a motor, at times in a room or through a cheap microphone. */

@@ -1,5 +1,5 @@
 // What the encoder learns from: pairs of takes of procedural sources, heard through random conditions.
-import type { Heard } from "../../engine/addon.ts";
+import type { MelExcerpt } from "../../engine/addon.ts";
 import { degrade, maskedLevels } from "../../engine/features.ts";
 import { Random } from "../../engine/random.ts";
 import { BANDS, spectrogram } from "../../engine/spectrum.ts";
@@ -57,7 +57,7 @@ export class Batches {
     return takes;
   }
 
-  #hear(power: Float32Array, random: Random): Heard {
+  #hear(power: Float32Array, random: Random): MelExcerpt {
     const clean = random.chance(CLEAN_SHARE);
     const conditions = randomConditions(
       random,

@@ -4,7 +4,7 @@ import { ExcerptNetwork } from "../../engine/encoders.ts";
 import { degrade } from "../../engine/features.ts";
 import { Random } from "../../engine/random.ts";
 import { spectrogram } from "../../engine/spectrum.ts";
-import type { Watching } from "../../engine/training.ts";
+import type { ProgressOptions } from "../../engine/training.ts";
 import { packDense } from "../../learning/bank.ts";
 import { noisePower, randomConditions } from "../../learning/conditions.ts";
 import { EMBEDDING_SIZE, type ExcerptParts, excerptNetwork } from "../../learning/excerpt-encoder.ts";
@@ -24,10 +24,10 @@ async function describePairs(
   width: number,
   network: Uint8Array,
   sources: number,
-  { signal, onProgress }: Watching,
+  { signal, onProgress }: ProgressOptions,
 ): Promise<Float32Array[]> {
   const noises = Array.from({ length: NOISES }, (_, index) => noisePower(index, 3));
-  const describer = new ExcerptNetwork(excerptNetwork(width), network);
+  const encoder = new ExcerptNetwork(excerptNetwork(width), network);
   const rows: Float32Array[] = [];
   try {
     for (let source = 0; source < sources; source++) {
@@ -39,11 +39,11 @@ async function describePairs(
           randomConditions(random, random.pick(noises), snr),
         ),
       );
-      rows.push(...(await describer.describeAll(takes)).map(({ values }) => values));
+      rows.push(...(await encoder.describeAll(takes)).map(({ values }) => values));
       onProgress?.({ stage: "projection", done: source + 1, total: sources });
     }
   } finally {
-    describer.dispose();
+    encoder.dispose();
   }
   return rows;
 }
@@ -52,9 +52,9 @@ export async function fitProjection(
   width: number,
   network: Uint8Array,
   sources: number,
-  watching: Watching,
+  progressOptions: ProgressOptions,
 ): Promise<ExcerptParts> {
-  const descriptions = await describePairs(width, network, sources, watching);
+  const descriptions = await describePairs(width, network, sources, progressOptions);
   const centre = meanRow(descriptions);
   const centred = descriptions.map((row) => difference(row, centre));
   const deviations = meanRow(centred.map((row) => row.map((value) => value * value))).map(Math.sqrt);

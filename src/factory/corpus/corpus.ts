@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { Tinypool } from "tinypool";
-import { mapConcurrently, type Watching } from "../../engine/training.ts";
+import { mapConcurrently, type ProgressOptions } from "../../engine/training.ts";
 import type { ExcerptParts } from "../../learning/excerpt-encoder.ts";
 import type { Shard, ShardPlan } from "./shard.ts";
 
@@ -20,7 +20,7 @@ export interface Corpus {
 export async function makeCorpus(
   plan: Omit<ShardPlan, "index">,
   { folder, teacher, threads, ...given }: Corpus,
-  { signal, onProgress }: Watching,
+  { signal, onProgress }: ProgressOptions,
 ): Promise<Shard> {
   const paths = Array.from({ length: plan.of }, (_, index) => join(folder, `shard-${index}`));
   const missing = [...paths.keys()].filter((index) => !existsSync(paths[index]));

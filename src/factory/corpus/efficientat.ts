@@ -45,14 +45,14 @@ export async function openTeacher(path: string): Promise<Teacher> {
   return async (samples) => {
     const power = multiply(spectrogram(samples, "hannBins"), weights, BANDS);
     const [frames, gain] = [power.length / BANDS, (0.7 / peakOf(samples)) ** 2];
-    const picture = new Float32Array(BANDS * FRAMES);
+    const levels = new Float32Array(BANDS * FRAMES);
     for (let band = 0, at = 0; band < BANDS; band++) {
       for (let frame = 0; frame < FRAMES; frame++, at++) {
-        picture[at] =
-          frame < frames ? (Math.log(gain * power[frame * BANDS + band] + 1e-5) + 4.5) / 5 : picture[at - frames];
+        levels[at] =
+          frame < frames ? (Math.log(gain * power[frame * BANDS + band] + 1e-5) + 4.5) / 5 : levels[at - frames];
       }
     }
-    const spec = new runtime.Tensor(picture, [1, 1, BANDS, FRAMES]);
+    const spec = new runtime.Tensor(levels, [1, 1, BANDS, FRAMES]);
     return (await session.run({ spec }, ["features"])).features.data.slice();
   };
 }

@@ -71,20 +71,20 @@ export class PatchNetwork implements Recogniser {
 }
 
 function learner(name: "cdbn" | "cnn"): Learn {
-  return async (lesson, teaching) => {
-    const settings = networkSettings(teaching.settings);
-    const classes = lesson.sounds.length + (lesson.ignored.length > 0 ? 2 : 1);
+  return async (trainingSet, learnOptions) => {
+    const settings = networkSettings(learnOptions.settings);
+    const classes = trainingSet.sounds.length + (trainingSet.ignored.length > 0 ? 2 : 1);
     const spec = paperNetwork(bandsOf(settings.input), classes);
-    const trained = await teaching.cache.remember(name, keyOf(lesson, settings), async () =>
+    const trained = await learnOptions.cache.remember(name, keyOf(trainingSet, settings), async () =>
       trainNetwork(
         spec,
-        await labelledSpectrograms(lesson, settings, teaching.signal),
+        await labelledSpectrograms(trainingSet, settings, learnOptions.signal),
         name === "cdbn",
         settings,
-        teaching,
+        learnOptions,
       ),
     );
-    return new PatchNetwork(spec, trained, lesson.sounds.length, settings.input);
+    return new PatchNetwork(spec, trained, trainingSet.sounds.length, settings.input);
   };
 }
 

@@ -5,7 +5,7 @@ import { release } from "../../engine/load.ts";
 import { Network } from "../../engine/network.ts";
 import { Random } from "../../engine/random.ts";
 import { checked, numberWithin, wholeNumber } from "../../schema.ts";
-import type { Teaching } from "../recogniser.ts";
+import type { LearnOptions } from "../recogniser.ts";
 
 /** A patch is 100 ms long, and one starts every 50 ms. */
 export const PATCH_FRAMES = 10;
@@ -78,7 +78,7 @@ export async function trainNetwork(
   spectrograms: LabelledSpectrogram[],
   pretrain: boolean,
   settings: NetworkSettings,
-  { threads, signal, onProgress }: Omit<Teaching, "cache">,
+  { threads, signal, onProgress }: Omit<LearnOptions, "cache">,
 ): Promise<Trained> {
   const training = spectrograms.filter(({ heldOut }) => !heldOut);
   const ordered = [...training, ...spectrograms.filter(({ heldOut }) => heldOut)];

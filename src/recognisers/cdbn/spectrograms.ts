@@ -7,7 +7,7 @@ import { Random } from "../../engine/random.ts";
 import { FRAME, HOP, RATE, spectrogram } from "../../engine/spectrum.ts";
 import { withNoise } from "../../synth/mixing.ts";
 import { renderNoise, renderTake } from "../../synth/sources.ts";
-import { type Lesson, readEach } from "../recogniser.ts";
+import { readEach, type TrainingSet } from "../recogniser.ts";
 import { type LabelledSpectrogram, type NetworkSettings, PATCH_FRAMES } from "./network.ts";
 
 const PATCH_SAMPLES = FRAME + (PATCH_FRAMES - 1) * HOP;
@@ -59,12 +59,12 @@ function soundAndNoiseLevels(
 }
 
 export async function labelledSpectrograms(
-  lesson: Lesson,
+  trainingSet: TrainingSet,
   { input, copies, strangers, seed }: NetworkSettings,
   signal?: AbortSignal,
 ): Promise<LabelledSpectrogram[]> {
   const random = new Random(seed, 1);
-  const background = lesson.sounds.length;
+  const background = trainingSet.sounds.length;
   const noises = Array.from({ length: copies > 0 ? 8 : 0 }, (_, index) =>
     renderNoise(index, 2.5).subarray(RATE / 10, -RATE / 10),
   );
@@ -87,7 +87,7 @@ export async function labelledSpectrograms(
       if (noise) spectrograms.push({ levels: noise, label: background, heldOut });
     }
   };
-  for (const [label, examples] of [...lesson.sounds, lesson.ignored].entries()) {
+  for (const [label, examples] of [...trainingSet.sounds, trainingSet.ignored].entries()) {
     let index = 0;
     // The ignored examples are a class of their own, after the background.
     await readEach(

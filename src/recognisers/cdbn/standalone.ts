@@ -1,14 +1,14 @@
 // The second paper's networks for the library: trained on clips in memory, without a store.
 import * as v from "valibot";
 import type { Layer } from "../../engine/addon.ts";
-import type { Watching } from "../../engine/training.ts";
+import type { ProgressOptions } from "../../engine/training.ts";
 import { checked, wholeNumber } from "../../schema.ts";
 import { PatchNetwork } from "./cdbn.ts";
 import { bandsOf, type NetworkSettings, networkSettings, paperNetwork, trainNetwork } from "./network.ts";
 import { labelledSpectrograms } from "./spectrograms.ts";
 
 /** Beside these, the settings of the models `cdbn` and `cnn`, which docs/papers.md lists. */
-export interface NetworkTraining extends Watching, Partial<NetworkSettings> {
+export interface NetworkTraining extends ProgressOptions, Partial<NetworkSettings> {
   /** In place of the paper's hidden layers. The output layer is added. */
   layers?: Layer[];
   threads?: number;

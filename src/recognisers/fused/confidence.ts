@@ -2,18 +2,18 @@
 import type { Calibration, Weights } from "../../learning/model-file.ts";
 
 /** What teaching found out about one sound, in one embedding. */
-export interface Standing {
+export interface SoundStatistics {
   examples: number;
   /** The mean cosine between two of its examples as they were recorded. */
   likeness: number;
   /** How close the bank's sounds come to its mean. */
-  crowding: number;
+  bankCosine: number;
 }
 
 /** What was heard, against one taught sound: the cosine to its prototype, and how close the bank's sounds come. */
 interface Match {
   cosine: number;
-  crowding: number;
+  bankCosine: number;
 }
 
 export interface FirstEvidence extends Match {
@@ -37,28 +37,34 @@ export type Case = keyof Calibration["odds"];
 /** Gives the log odds. `sound` is only for the training command, which notes what is asked. */
 export type Odds = (which: Case, terms: Terms, sound: number) => number;
 
-export function firstTerms({ cosine, crowding, activity, familiarity = 0 }: FirstEvidence, standing: Standing): Terms {
+export function firstTerms(
+  { cosine, bankCosine, activity, familiarity = 0 }: FirstEvidence,
+  statistics: SoundStatistics,
+): Terms {
   return {
     bias: 1,
     cosine,
     activity,
     novelty: -familiarity,
-    rarity: -crowding,
-    ownRarity: -standing.crowding,
-    variety: -standing.likeness,
-    fewness: 1 / standing.examples,
+    rarity: -bankCosine,
+    ownRarity: -statistics.bankCosine,
+    variety: -statistics.likeness,
+    fewness: 1 / statistics.examples,
   };
 }
 
-export function secondTerms({ cosine, narrowness = 0, crowding, clarity }: SecondEvidence, standing: Standing): Terms {
+export function secondTerms(
+  { cosine, narrowness = 0, bankCosine, clarity }: SecondEvidence,
+  statistics: SoundStatistics,
+): Terms {
   return {
     excerptCosine: cosine,
     excerptWidth: -narrowness,
     excerptClarity: Math.min(clarity, 2),
-    excerptRarity: -crowding,
-    excerptOwnRarity: -standing.crowding,
-    excerptVariety: -standing.likeness,
-    excerptFewness: 1 / standing.examples,
+    excerptRarity: -bankCosine,
+    excerptOwnRarity: -statistics.bankCosine,
+    excerptVariety: -statistics.likeness,
+    excerptFewness: 1 / statistics.examples,
   };
 }
 

@@ -1,7 +1,7 @@
 // The default recogniser. Its first stage scores every hop, and its second sees all of a sound over a steady background.
 import * as v from "valibot";
 import type { ClipExcerpt, Excerpt } from "../../audio/clip.ts";
-import type { Heard } from "../../engine/addon.ts";
+import type { MelExcerpt } from "../../engine/addon.ts";
 import { logistic } from "../../engine/arrays.ts";
 import { release } from "../../engine/load.ts";
 import { Encoders } from "../../learning/encoders.ts";
@@ -11,19 +11,19 @@ import { checked, numberWithin } from "../../schema.ts";
 import {
   keyOf,
   type Learn,
-  type Lesson,
+  type LearnOptions,
   type Recogniser,
   type Review,
-  type Teaching,
+  type TrainingSet,
   type Verdict,
 } from "../recogniser.ts";
 import { type Odds, weighted } from "./confidence.ts";
 import { outputsOf } from "./first-stage.ts";
 import { type Ignored, isIgnored, learnIgnored } from "./ignoring.ts";
-import { type Judging, judge } from "./judge.ts";
+import { judge, type ScoringContext } from "./judge.ts";
 import { buildModel } from "./model.ts";
 import { FusedScorer } from "./scoring.ts";
-import { cosinesIn, kinshipIn } from "./space.ts";
+import { cosinesIn, prototypeCosinesIn } from "./space.ts";
 
 /** For measuring what each part adds, and for trying an encoder of one's own. */
 const Settings = v.strictObject({
@@ -36,18 +36,18 @@ const Settings = v.strictObject({
 
 class Fused implements Recogniser {
   readonly review: Review;
-  readonly #judging: Judging;
+  readonly #context: ScoringContext;
   readonly #ignored: Ignored;
 
-  constructor(judging: Judging, ignored: Ignored) {
-    this.review = { ...judging.model.review, overruled: ignored.overruled };
-    this.#judging = judging;
+  constructor(context: ScoringContext, ignored: Ignored) {
+    this.review = { ...context.model.review, overruled: ignored.overruled };
+    this.#context = context;
     this.#ignored = ignored;
   }
 
   recognise(excerpt: Excerpt): Verdict {
     if ("outputs" in excerpt.source) return this.#verdict(foregroundOf(excerpt.source.outputs), excerpt, "stream");
-    const { outputs, busy } = outputsOf(excerpt as ClipExcerpt, this.#judging.encoders.stream);
+    const { outputs, busy } = outputsOf(excerpt as ClipExcerpt, this.#context.encoders.stream);
     const first = foregroundOf(outputs);
     release(outputs);
     const verdict = this.#verdict(first, excerpt, "clip", busy);
@@ -56,23 +56,23 @@ class Fused implements Recogniser {
   }
 
   scorer(): Scorer {
-    return new FusedScorer(this.#judging, this.#ignored);
+    return new FusedScorer(this.#context, this.#ignored);
   }
 
   similarities(sound: number): Float32Array {
-    return kinshipIn(this.#judging.model.first, sound);
+    return prototypeCosinesIn(this.#context.model.first, sound);
   }
 
   dispose(): void {
-    this.#judging.encoders.close();
+    this.#context.encoders.close();
   }
 
-  #verdict(first: Pooled, heard: Heard, from: "clip" | "stream", busy = false): Verdict {
-    const { model, encoders } = this.#judging;
+  #verdict(first: Pooled, heard: MelExcerpt, from: "clip" | "stream", busy = false): Verdict {
+    const { model, encoders } = this.#context;
     const second = encoders.excerpt.encode(heard);
     const { embedding } = second;
     const taught =
-      model.sounds.length > 0 ? judge({ first, second: busy ? undefined : second }, from, this.#judging) : undefined;
+      model.sounds.length > 0 ? judge({ first, second: busy ? undefined : second }, from, this.#context) : undefined;
     const [share, late] = [busy ? 0 : encoders.calibration.share, cosinesIn(this.#ignored.second, embedding)];
     const closest = cosinesIn(this.#ignored.first, first.direction).reduce(
       (most, early, part) => Math.max(most, (1 - share) * early + share * late[part]),
@@ -91,20 +91,24 @@ class Fused implements Recogniser {
 }
 
 /** With `given`, the training command sees and answers every question about odds. */
-export async function learnFusedWith(lesson: Lesson, teaching: Teaching, given?: Odds): Promise<Recogniser> {
-  const { encoder, shrinkage, rbm } = checked(Settings, teaching.settings ?? {}, "the fused model's settings");
+export async function learnFusedWith(
+  trainingSet: TrainingSet,
+  learnOptions: LearnOptions,
+  given?: Odds,
+): Promise<Recogniser> {
+  const { encoder, shrinkage, rbm } = checked(Settings, learnOptions.settings ?? {}, "the fused model's settings");
   const encoders = Encoders.open(encoder);
   try {
     const odds: Odds =
       given ??
       ((which, terms) => weighted(rbm > 0 ? terms : { ...terms, novelty: 0 }, encoders.calibration.odds[which]));
-    const studying = { ...teaching, encoders };
-    const { model, ignored } = await teaching.cache.remember(
+    const embedOptions = { ...learnOptions, encoders };
+    const { model, ignored } = await learnOptions.cache.remember(
       "fused",
-      keyOf(lesson, encoders.id, shrinkage),
+      keyOf(trainingSet, encoders.id, shrinkage),
       async () => {
-        const model = await buildModel(lesson, shrinkage, odds, studying);
-        return { model, ignored: await learnIgnored(lesson.ignored, { model, encoders, odds }, studying) };
+        const model = await buildModel(trainingSet, shrinkage, odds, embedOptions);
+        return { model, ignored: await learnIgnored(trainingSet.ignored, { model, encoders, odds }, embedOptions) };
       },
     );
     encoders.rest();
@@ -115,4 +119,4 @@ export async function learnFusedWith(lesson: Lesson, teaching: Teaching, given?:
   }
 }
 
-export const learnFused: Learn = (lesson, teaching) => learnFusedWith(lesson, teaching);
+export const learnFused: Learn = (trainingSet, learnOptions) => learnFusedWith(trainingSet, learnOptions);

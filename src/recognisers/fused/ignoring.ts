@@ -7,10 +7,10 @@ import type { Encoders } from "../../learning/encoders.ts";
 import { foregroundOf } from "../../learning/stream-encoder.ts";
 import { spansIn } from "../../listening/spans.ts";
 import { type Example, MODEL_VERSION, type Review } from "../recogniser.ts";
+import { type EmbedOptions, embedRunning, seedOf } from "./examples.ts";
 import { outputsOf } from "./first-stage.ts";
-import { type Embedded, type Judgement, type Judging, judge } from "./judge.ts";
+import { type Embedded, type Judgement, judge, type ScoringContext } from "./judge.ts";
 import { type Space, spaceOf } from "./space.ts";
-import { type Studying, seedOf, studyRunning } from "./study.ts";
 
 /** At these log odds, no ignored example can take a name away, or stand for that sound. */
 const SURE = 3;
@@ -40,7 +40,7 @@ export function isIgnored(similarity: number, taught?: Match): boolean {
 }
 
 /** The clip as a whole, then each sound that listening would find in it; and how it is heard as a background. */
-async function study(
+async function embed(
   example: Example,
   encoders: Encoders,
 ): Promise<{ parts: Required<Embedded>[]; background: Float32Array[] }> {
@@ -49,22 +49,26 @@ async function study(
   const outputs = [outputsOf(whole, encoders.stream).outputs, ...found.map(({ source }) => source.outputs)];
   const encoded = await encoders.excerpt.encodeAll([whole, ...found]);
   const parts = encoded.map((second, index) => ({ first: foregroundOf(outputs[index]), second }));
-  const background = (await studyRunning(whole.source.clip, seedOf(example), encoders)).slice(0, 1);
+  const background = (await embedRunning(whole.source.clip, seedOf(example), encoders)).slice(0, 1);
   release(whole.samples, whole.power, ...outputs, ...found.map(({ power }) => power));
   return { parts, background };
 }
 
-export async function learnIgnored(examples: Example[], judging: Judging, studying: Studying): Promise<Ignored> {
-  const { cache, encoders, threads, signal } = studying;
-  const { model } = judging;
+export async function learnIgnored(
+  examples: Example[],
+  context: ScoringContext,
+  embedOptions: EmbedOptions,
+): Promise<Ignored> {
+  const { cache, encoders, threads, signal } = embedOptions;
+  const { model } = context;
   const kept = await mapConcurrently(examples, threads, async (example) => {
     await setImmediate(); // listening goes on, also when all is cached
     signal?.throwIfAborted();
     const { id } = example;
     const { parts, background } = await cache.remember(`fused-ignored-${id}`, `${MODEL_VERSION} ${encoders.id}`, () =>
-      study(example, encoders),
+      embed(example, encoders),
     );
-    const taught = parts.map((part) => (model.sounds.length > 0 ? judge(part, "clip", judging) : undefined));
+    const taught = parts.map((part) => (model.sounds.length > 0 ? judge(part, "clip", context) : undefined));
     const sure = taught.map((judgement) => (judgement && isSure(judgement) ? judgement.sound : undefined));
     const others = parts
       .filter((_, index) => sure[index] === undefined)

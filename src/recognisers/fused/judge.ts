@@ -4,9 +4,9 @@ import type { Encoders } from "../../learning/encoders.ts";
 import type { Encoded } from "../../learning/excerpt-encoder.ts";
 import type { Pooled } from "../../learning/stream-encoder.ts";
 import { firstTerms, type Odds, secondTerms } from "./confidence.ts";
+import { ELSEWHERE } from "./examples.ts";
 import type { Model } from "./model.ts";
-import { cosinesIn, kinshipIn } from "./space.ts";
-import { ELSEWHERE } from "./study.ts";
+import { cosinesIn, prototypeCosinesIn } from "./space.ts";
 
 /** A lead in cosine that more of a sound may undo, and the cosine from which two prototypes are twins. */
 export const CLOSE = 0.09;
@@ -28,7 +28,7 @@ export interface Judgement {
   scores: Float32Array;
 }
 
-export interface Judging {
+export interface ScoringContext {
   model: Model;
   encoders: Encoders;
   odds: Odds;
@@ -51,16 +51,16 @@ function leadOf(sound: number, values: Float32Array): number {
 
 /** Whether another sound is so like this one that the first part of either could pass for the other. */
 export function hasTwin(model: Model, sound: number): boolean {
-  return kinshipIn(model.first, sound).some((cosine, other) => other !== sound && cosine > TWIN);
+  return prototypeCosinesIn(model.first, sound).some((cosine, other) => other !== sound && cosine > TWIN);
 }
 
 /** There must be at least one sound. */
-export function judge({ first, second }: Embedded, from: "clip" | "stream", judging: Judging): Judgement {
-  const { model, encoders, odds } = judging;
+export function judge({ first, second }: Embedded, from: "clip" | "stream", context: ScoringContext): Judgement {
+  const { model, encoders, odds } = context;
   const { sounds } = model;
   const early = cosinesIn(model.first, first.direction);
-  const crowding = encoders.stream.foregroundBank.crowding(first.direction);
-  const termsOf = (sound: number) => firstTerms({ ...first, cosine: early[sound], crowding }, sounds[sound].first);
+  const bankCosine = encoders.stream.foregroundBank.bankCosine(first.direction);
+  const termsOf = (sound: number) => firstTerms({ ...first, cosine: early[sound], bankCosine }, sounds[sound].first);
   const isContested = (sound: number, similarities: Float32Array): boolean =>
     from === "stream" && (hasTwin(model, sound) || leadOf(sound, similarities) < CLOSE);
   if (!second || leading(early, 2).some((sound) => sounds[sound].busy && early[sound] > Math.max(...early) - 0.2)) {
@@ -83,7 +83,7 @@ export function judge({ first, second }: Embedded, from: "clip" | "stream", judg
   const evidence = {
     cosine: late[sound],
     narrowness: Math.max(0, narrow - near),
-    crowding: encoders.cohort.crowding(second.embedding),
+    bankCosine: encoders.cohort.bankCosine(second.embedding),
     clarity: second.clarity,
   };
   return {

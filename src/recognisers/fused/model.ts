@@ -6,11 +6,11 @@ import type { Bank } from "../../learning/bank.ts";
 import { EMBEDDING_SIZE } from "../../learning/excerpt-encoder.ts";
 import { BACKGROUND, FOREGROUND } from "../../learning/hops.ts";
 import { MetricLearner } from "../../learning/metric.ts";
-import type { Example, Lesson, Review } from "../recogniser.ts";
-import type { Odds, Standing } from "./confidence.ts";
+import type { Example, Review, TrainingSet } from "../recogniser.ts";
+import type { Odds, SoundStatistics } from "./confidence.ts";
+import { ELSEWHERE, type EmbeddedExample, type EmbedOptions, embedExample } from "./examples.ts";
 import { Reviewer } from "./review.ts";
 import { type Space, spaceOf } from "./space.ts";
-import { ELSEWHERE, type StudiedExample, type Studying, studyExample } from "./study.ts";
 
 /** In each embedding, an example as it was recorded counts as this many of its copies. */
 const ORIGINAL_WEIGHT = { first: 3, second: 6, running: 1 };
@@ -20,7 +20,7 @@ const BOLDNESS = 2.7;
 const BATCH = 64;
 
 /** A sound's mean in one embedding, and what teaching found out about it there. */
-export interface Profile extends Standing {
+export interface Profile extends SoundStatistics {
   mean: Float32Array;
 }
 
@@ -56,21 +56,21 @@ function* batchesOf(sounds: Example[][]): Generator<Example[][]> {
   yield batch;
 }
 
-async function* studyAll(
+async function* embedAll(
   sounds: Example[][],
-  studying: Studying,
-): AsyncGenerator<{ examples: Example[]; studied: StudiedExample[] }> {
-  const { threads, signal, onProgress } = studying;
+  embedOptions: EmbedOptions,
+): AsyncGenerator<{ examples: Example[]; embedded: EmbeddedExample[] }> {
+  const { threads, signal, onProgress } = embedOptions;
   const total = sounds.reduce((sum, { length }) => sum + Math.min(BATCH, length), 0);
   let done = 0;
   for (const batch of batchesOf(sounds)) {
     const flat = await mapConcurrently(batch.flat(), threads, async (example) => {
       signal?.throwIfAborted();
-      const studied = await studyExample(example, studying);
+      const embedded = await embedExample(example, embedOptions);
       onProgress?.({ stage: "examples", done: ++done, total });
-      return studied;
+      return embedded;
     });
-    yield* batch.map((examples) => ({ examples, studied: flat.splice(0, examples.length) }));
+    yield* batch.map((examples) => ({ examples, embedded: flat.splice(0, examples.length) }));
   }
 }
 
@@ -99,33 +99,38 @@ class Profiler {
       examples.length,
     ];
     const likeness = count > 1 ? (count * dot(recorded, recorded) - 1) / (count - 1) : this.#usualLikeness;
-    const crowding = this.#bank.crowding(normalise(mean.slice()));
-    return { profile: { mean, examples: count, likeness, crowding }, centres };
+    const bankCosine = this.#bank.bankCosine(normalise(mean.slice()));
+    return { profile: { mean, examples: count, likeness, bankCosine }, centres };
   }
 }
 
-export async function buildModel(lesson: Lesson, shrinkage: number, odds: Odds, studying: Studying): Promise<Model> {
-  const { stream, cohort, calibration } = studying.encoders;
+export async function buildModel(
+  trainingSet: TrainingSet,
+  shrinkage: number,
+  odds: Odds,
+  embedOptions: EmbedOptions,
+): Promise<Model> {
+  const { stream, cohort, calibration } = embedOptions.encoders;
   const first = new Profiler(FOREGROUND, stream.foregroundBank, calibration.likeness[0], ORIGINAL_WEIGHT.first);
   const second = new Profiler(EMBEDDING_SIZE, cohort, calibration.likeness[1], ORIGINAL_WEIGHT.second);
   const running = new Profiler(BACKGROUND, stream.backgroundBank, calibration.likeness[0], ORIGINAL_WEIGHT.running);
-  const reviewer = new Reviewer(studying.encoders, odds);
+  const reviewer = new Reviewer(embedOptions.encoders, odds);
   const sounds: TaughtSound[] = [];
-  for await (const { examples, studied } of studyAll(lesson.sounds, studying)) {
-    const inFirst = first.add(studied.map(({ foreground }) => foreground));
+  for await (const { examples, embedded } of embedAll(trainingSet.sounds, embedOptions)) {
+    const inFirst = first.add(embedded.map(({ foreground }) => foreground));
     const inSecond = second.add(
-      studied.map(({ embeddings }) => embeddings),
-      studied.flatMap(({ elsewhere }) => elsewhere.flat()),
+      embedded.map(({ embeddings }) => embeddings),
+      embedded.flatMap(({ elsewhere }) => elsewhere.flat()),
     );
-    const lasting = studied.map(({ background }) => background).filter(({ length }) => length > 0);
+    const lasting = embedded.map(({ background }) => background).filter(({ length }) => length > 0);
     sounds.push({
       first: inFirst.profile,
       second: inSecond.profile,
-      running: 2 * lasting.length >= studied.length ? running.add(lasting).profile : undefined,
-      elsewhere: ELSEWHERE.map((_, setting) => meanRow(studied.flatMap(({ elsewhere }) => elsewhere[setting]))),
-      busy: 2 * studied.filter(({ busy }) => busy).length >= studied.length,
+      running: 2 * lasting.length >= embedded.length ? running.add(lasting).profile : undefined,
+      elsewhere: ELSEWHERE.map((_, setting) => meanRow(embedded.flatMap(({ elsewhere }) => elsewhere[setting]))),
+      busy: 2 * embedded.filter(({ busy }) => busy).length >= embedded.length,
     });
-    reviewer.add(examples, studied, inFirst, inSecond);
+    reviewer.add(examples, embedded, inFirst, inSecond);
     await setImmediate(); // listening goes on, also when all is cached
   }
   const means = (stage: "first" | "running"): Float32Array[] => sounds.flatMap((sound) => sound[stage]?.mean ?? []);

@@ -5,12 +5,12 @@ import { release } from "../../engine/load.ts";
 import { multiply } from "../../engine/matrix.ts";
 import type { Encoders } from "../../learning/encoders.ts";
 import type { Example, Review } from "../recogniser.ts";
-import { firstTerms, type Odds, type Standing, secondTerms } from "./confidence.ts";
-import type { StudiedExample } from "./study.ts";
+import { firstTerms, type Odds, type SoundStatistics, secondTerms } from "./confidence.ts";
+import type { EmbeddedExample } from "./examples.ts";
 
 /** A sound's mean in one stage, and the mean of each example and its copies. */
 interface Outline {
-  profile: Standing & { mean: Float32Array };
+  profile: SoundStatistics & { mean: Float32Array };
   centres: Float32Array[];
 }
 
@@ -36,24 +36,24 @@ export class Reviewer {
     this.#odds = odds;
   }
 
-  add(examples: Example[], studied: StudiedExample[], first: Outline, second: Outline): void {
+  add(examples: Example[], embedded: EmbeddedExample[], first: Outline, second: Outline): void {
     const { stream, cohort } = this.#encoders;
     const sound = this.#sounds.length;
     this.#sounds.push({ point: this.#joined(first.profile.mean, second.profile.mean), examples: examples.length });
     if (examples.length < 2) return;
-    const fewer = ({ profile }: Outline): Standing => ({ ...profile, examples: examples.length - 1 });
-    for (const [index, { foreground, embeddings, activity }] of studied.entries()) {
+    const fewer = ({ profile }: Outline): SoundStatistics => ({ ...profile, examples: examples.length - 1 });
+    for (const [index, { foreground, embeddings, activity }] of embedded.entries()) {
       const [early, late] = [foreground[0], embeddings[0]];
       const siblings = [siblingsOf(first, index), siblingsOf(second, index)] as const;
       const terms = {
         ...firstTerms(
-          { activity, cosine: dot(early, siblings[0]), crowding: stream.foregroundBank.crowding(early) },
+          { activity, cosine: dot(early, siblings[0]), bankCosine: stream.foregroundBank.bankCosine(early) },
           fewer(first),
         ),
         ...secondTerms(
           {
             cosine: dot(late, siblings[1]),
-            crowding: cohort.crowding(late),
+            bankCosine: cohort.bankCosine(late),
             clarity: Number.POSITIVE_INFINITY,
           },
           fewer(second),

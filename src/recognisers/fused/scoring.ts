@@ -3,8 +3,8 @@ import type { HeadSpec } from "../../engine/addon.ts";
 import { argMax, concat } from "../../engine/arrays.ts";
 import {
   SCORE_ACTIVITY as ACTIVITY,
+  SCORE_BANK_COSINE as BANK_COSINE,
   SCORE_COSINES as COSINES,
-  SCORE_BANK_COSINE as CROWDING,
   SCORE_FAMILIARITY as FAMILIARITY,
 } from "../../engine/constants.ts";
 import { type Bank, NEIGHBOURS } from "../../learning/bank.ts";
@@ -15,8 +15,8 @@ import { MARGINS } from "../../listening/policy.ts";
 import type { Candidate, Scores } from "../../listening/scores.ts";
 import { type Case, firstTerms } from "./confidence.ts";
 import { type Ignored, isIgnored } from "./ignoring.ts";
-import { CLOSE, hasTwin, type Judging } from "./judge.ts";
-import { countOf, kinshipIn, type Space } from "./space.ts";
+import { CLOSE, hasTwin, type ScoringContext } from "./judge.ts";
+import { countOf, prototypeCosinesIn, type Space } from "./space.ts";
 
 /** The share of each pool that lasts from one hop to the next. */
 const KEPT = { foreground: 0.78, background: 0.92 };
@@ -62,7 +62,7 @@ function partial(own: number, other: number, between: number): number {
 
 export class FusedScorer implements Scorer {
   readonly heads: HeadSpec[];
-  readonly #judging: Judging;
+  readonly #context: ScoringContext;
   readonly #foreground: Head;
   readonly #background: Head;
   /** The sounds that can run on. */
@@ -72,10 +72,10 @@ export class FusedScorer implements Scorer {
   /** The chance that there has lately been talk or music. */
   #programme = 0;
 
-  constructor(judging: Judging, ignored: Ignored) {
-    const { model, encoders } = judging;
+  constructor(context: ScoringContext, ignored: Ignored) {
+    const { model, encoders } = context;
     const { foregroundBank, backgroundBank } = encoders.stream;
-    this.#judging = judging;
+    this.#context = context;
     this.#foreground = new Head("foreground", model.first, ignored.first, foregroundBank);
     this.#background = new Head("background", model.running, ignored.running, backgroundBank);
     this.#lasting = [...model.sounds.keys()].filter((sound) => model.sounds[sound].running);
@@ -96,24 +96,25 @@ export class FusedScorer implements Scorer {
   }
 
   #ahead(which: Case, row: Float32Array, cosine: number, sound: number, familiarity = 0): number {
-    const { model, odds } = this.#judging;
-    const evidence = { cosine, crowding: row[CROWDING], activity: row[ACTIVITY], familiarity };
+    const { model, odds } = this.#context;
+    const evidence = { cosine, bankCosine: row[BANK_COSINE], activity: row[ACTIVITY], familiarity };
     return odds(which, firstTerms(evidence, model.sounds[sound].first), sound);
   }
 
   #behind(row: Float32Array, sound: number): number {
-    const { running } = this.#judging.model.sounds[sound];
+    const { running } = this.#context.model.sounds[sound];
     if (!running) return Number.NEGATIVE_INFINITY;
-    const evidence = { cosine: row[COSINES + this.#lasting.indexOf(sound)], crowding: row[CROWDING], activity: 0 };
-    return this.#judging.odds("background", firstTerms(evidence, running), sound);
+    const evidence = { cosine: row[COSINES + this.#lasting.indexOf(sound)], bankCosine: row[BANK_COSINE], activity: 0 };
+    return this.#context.odds("background", firstTerms(evidence, running), sound);
   }
 
   #leader(which: Case, row: Float32Array, open: number[]): Candidate | undefined {
-    const { model } = this.#judging;
+    const { model } = this.#context;
     const cosines = row.subarray(COSINES, COSINES + model.sounds.length);
     const present = open.reduce((most, sound) => (most < 0 || cosines[sound] > cosines[most] ? sound : most), -1);
     if (this.#kinships.size > 16) this.#kinships.clear();
-    if (present >= 0 && !this.#kinships.has(present)) this.#kinships.set(present, kinshipIn(model.first, present));
+    if (present >= 0 && !this.#kinships.has(present))
+      this.#kinships.set(present, prototypeCosinesIn(model.first, present));
     const kinship = this.#kinships.get(present);
     let [sound, best, next] = [-1, -2, -2];
     for (let each = 0; each < cosines.length; each++) {

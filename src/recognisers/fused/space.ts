@@ -27,7 +27,7 @@ export function cosinesIn(space: Space, embedding: Float32Array): Float32Array {
 }
 
 /** One prototype's cosine to each. */
-export function kinshipIn(space: Space, index: number): Float32Array {
+export function prototypeCosinesIn(space: Space, index: number): Float32Array {
   const count = countOf(space);
   const own = Float32Array.from(
     { length: space.prototypes.length / count },

@@ -2,7 +2,7 @@
 import { argMax, concat, quantile, rowsOf, squaredDistance } from "../../engine/arrays.ts";
 import { normalised, rangeOf, SEQUENCE_WIDTH, type SequenceRange } from "../../engine/mfcc.ts";
 import { Mtrnn } from "../../engine/mtrnn.ts";
-import type { Watching } from "../../engine/training.ts";
+import type { ProgressOptions } from "../../engine/training.ts";
 import type { MtrnnSettings } from "./settings.ts";
 
 /** Adam's steps and rate in the search for a Cs. */
@@ -22,14 +22,14 @@ export async function learnSpace(
   features: Float32Array[],
   settings: MtrnnSettings,
   threads: number,
-  watching: Watching,
+  progressOptions: ProgressOptions,
 ): Promise<LearnedSpace> {
   const range = rangeOf(features);
   const network = new Mtrnn(settings, settings.seed);
   const { epochs, optimiser, rate } = settings;
   const { slow, error } = await network.learn(
     features.map((sequence) => normalised(sequence, range)),
-    { ...watching, epochs, optimiser, rate, threads },
+    { ...progressOptions, epochs, optimiser, rate, threads },
   );
   return { weights: network.weights, range, points: slow, error };
 }

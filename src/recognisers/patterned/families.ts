@@ -4,7 +4,7 @@ import { isPitched, type Pattern } from "../../patterns/pattern.ts";
 import { detuning } from "../../patterns/pitch.ts";
 import { type Members, StrokeFamily } from "../../patterns/stroke-family.ts";
 import { WordFamily } from "../../patterns/word-family.ts";
-import type { Structure } from "./study.ts";
+import type { Structure } from "./structure.ts";
 
 /** The cosines between prototypes from which patterns are checked together, and a loose sound can stand in for one. */
 const [KIN, TWIN] = [0.6, 0.8];

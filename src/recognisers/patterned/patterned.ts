@@ -19,14 +19,14 @@ import {
   candidateOf,
   keyOf,
   type Learn,
-  type Lesson,
+  type LearnOptions,
   type Recogniser,
   type Review,
-  type Teaching,
+  type TrainingSet,
   type Verdict,
 } from "../recogniser.ts";
 import { groupsOf, strokeFamilyOf, wordFamilyOf } from "./families.ts";
-import { type Structure, studyIgnored, studySound } from "./study.ts";
+import { type Structure, structureOf, summariseIgnored } from "./structure.ts";
 
 /** Of the ignored examples, the most that are tried against the patterns on each change. */
 const MOST_SUSPECTS = 64;
@@ -72,19 +72,24 @@ function checkClip(
   }) as Outcome | undefined;
 }
 
-async function planOf(lesson: Lesson, fused: Recogniser, encoders: Encoders, teaching: Teaching): Promise<Plan> {
+async function planOf(
+  trainingSet: TrainingSet,
+  fused: Recogniser,
+  encoders: Encoders,
+  learnOptions: LearnOptions,
+): Promise<Plan> {
   // One at a time, as each holds several takes in memory and most of the work is on this thread.
-  const sounds = await mapConcurrently(lesson.sounds, 1, async (examples) => {
+  const sounds = await mapConcurrently(trainingSet.sounds, 1, async (examples) => {
     await setImmediate(); // listening goes on, also when all is cached
-    return structuredClone(await studySound(examples, encoders, teaching));
+    return structuredClone(await structureOf(examples, encoders, learnOptions));
   });
   const groups = groupsOf(sounds, (sound) => fused.similarities?.(sound) as Float32Array);
-  const ignored = groups.length > 0 ? lesson.ignored : [];
-  const studied = await mapConcurrently(ignored, 1, (example) => studyIgnored(example, teaching));
-  const plan: Plan = { sounds, groups, ignoredCounts: new Set(studied.map(({ strokes }) => strokes)), lookAlikes: [] };
+  const ignored = groups.length > 0 ? trainingSet.ignored : [];
+  const embedded = await mapConcurrently(ignored, 1, (example) => summariseIgnored(example, learnOptions));
+  const plan: Plan = { sounds, groups, ignoredCounts: new Set(embedded.map(({ strokes }) => strokes)), lookAlikes: [] };
   const families = familiesOf(plan);
   const overruled = new Set(fused.review?.overruled.map(({ id }) => id));
-  const suspects = lesson.ignored.filter(({ id }, index) => overruled.has(id) || studied[index]?.brief);
+  const suspects = trainingSet.ignored.filter(({ id }, index) => overruled.has(id) || embedded[index]?.brief);
   for (const { id, read } of families.some(Boolean) ? suspects.slice(0, MOST_SUSPECTS) : []) {
     const excerpt = excerptOf(await read());
     const verdict = fused.recognise(excerpt);
@@ -115,18 +120,18 @@ function reviewOf(review: Review, { sounds, lookAlikes }: Plan, families: (Famil
   };
 }
 
-export const learnPatterned: Learn = async (lesson, teaching) => {
-  const fused = await learnFused(lesson, teaching);
-  const { encoder, mtrnn } = (teaching.settings ?? {}) as { encoder?: string; mtrnn?: number };
+export const learnPatterned: Learn = async (trainingSet, learnOptions) => {
+  const fused = await learnFused(trainingSet, learnOptions);
+  const { encoder, mtrnn } = (learnOptions.settings ?? {}) as { encoder?: string; mtrnn?: number };
   if (Number(mtrnn) === 0) return fused;
   const encoders = Encoders.open(encoder);
   const dispose = (): void => {
     fused.dispose();
     encoders.close();
   };
-  const plan = await teaching.cache
-    .remember("patterns", keyOf(lesson, encoders.id, teaching.settings), () =>
-      planOf(lesson, fused, encoders, teaching),
+  const plan = await learnOptions.cache
+    .remember("patterns", keyOf(trainingSet, encoders.id, learnOptions.settings), () =>
+      planOf(trainingSet, fused, encoders, learnOptions),
     )
     .catch((error) => {
       dispose();

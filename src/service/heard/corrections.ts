@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Pinna } from "../../pinna.ts";
-import type { Answer } from "../../runtime/knowledge.ts";
+import type { Answer } from "../../runtime/model-manager.ts";
 import type { EventBus } from "../events.ts";
 import { exampleIdOf, exampleLabels } from "../examples.ts";
 import type { Correction } from "../messages.ts";

@@ -1,7 +1,7 @@
 import { PinnaError } from "../../errors.ts";
 import { recurringSounds } from "../../learning/grouping.ts";
 import type { SoundEvent } from "../../runtime/detections.ts";
-import type { Answer } from "../../runtime/knowledge.ts";
+import type { Answer } from "../../runtime/model-manager.ts";
 import type { Group, HeardSound } from "../messages.ts";
 import { type Paged, PagePool } from "./page-pool.ts";
 

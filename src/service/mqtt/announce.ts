@@ -10,7 +10,7 @@ export function announce(broker: Broker, robot: Robot): void {
     if (event.type === "microphone") publishMicrophone();
     if (event.type !== "sound" && event.type !== "sound-end") return;
     broker.publish(`${broker.topic}/events`, JSON.stringify(event));
-    const sound = robot.runtime.knowledge.sounds.find(({ label }) => label === event.label);
+    const sound = robot.runtime.modelManager.sounds.find(({ label }) => label === event.label);
     if (sound && event.type === "sound") broker.publish(`${broker.topic}/heard/${sound.id}`, "ON");
   });
 }

@@ -149,7 +149,7 @@ export class Swarm {
 
   /** Fetches what the store lacks or has damaged, and then stores it all in one change. */
   async #download(swarm: Records): Promise<void> {
-    const { store, knowledge } = this.#runtime;
+    const { store, modelManager } = this.#runtime;
     const damaged = new Set((await this.#integrity.damaged()).map(({ id }) => id));
     const [manifest, find] = [store.read(), store.recordings.finder()];
     const [held, available, wanted] = [ownersOf(manifest), new Set<string>(), [] as string[]];
@@ -165,7 +165,7 @@ export class Swarm {
       withSwarmRecords(manifest, swarm, (id) => !held.has(id)),
     );
     if (unchanged && available.size === 0) return;
-    await knowledge.change(this.#storing(swarm, available), { signal: this.#stopped.signal });
+    await modelManager.change(this.#storing(swarm, available), { signal: this.#stopped.signal });
     await this.#transfer.discard([...available]);
   }
 

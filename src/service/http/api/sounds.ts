@@ -6,7 +6,7 @@ import type { AudioInput } from "../../../audio/input.ts";
 import { RATE } from "../../../engine/spectrum.ts";
 import { PinnaError } from "../../../errors.ts";
 import { LIMITS } from "../../../limits.ts";
-import { isOdd } from "../../../runtime/lessons.ts";
+import { isOdd } from "../../../runtime/teaching.ts";
 import { numberWithin } from "../../../schema.ts";
 import { cleanLabel } from "../../../store/label.ts";
 import { trashedAs } from "../../../store/trash.ts";
@@ -26,7 +26,7 @@ function lastChange({ runtime }: Robot): string {
 
 function soundsOf(robot: Robot): Sounds {
   const { ear, runtime } = robot;
-  const { recogniser, labels } = runtime.knowledge.learned;
+  const { recogniser, labels } = runtime.modelManager.learned;
   const { examples = [], confusable = [] } = recogniser?.review ?? {};
   const reviews = new Map(examples.map((example) => [example.id, example]));
   const pairs = confusable.map((pair) => pair.map((sound) => labels[sound]));

@@ -55,10 +55,10 @@ export class HomeAssistantBridge {
 
   #begin(event: HeardSound): void {
     const { label, confidence, direction = null, level } = event;
-    const sound = this.#robot.runtime.knowledge.sounds.find((each) => each.label === label);
+    const sound = this.#robot.runtime.modelManager.sounds.find((each) => each.label === label);
     if (!sound) return;
     // Home Assistant refuses an event whose type it has not been told of.
-    if (this.#announced !== this.#robot.runtime.knowledge.sounds) this.#update();
+    if (this.#announced !== this.#robot.runtime.modelManager.sounds) this.#update();
     this.#sensors.begin(sound.id, event.ongoing && keyOf(event));
     this.#broker.publish(
       `${this.#broker.topic}/sound`,
@@ -85,7 +85,7 @@ export class HomeAssistantBridge {
   #update(): void {
     const { topic, availability } = this.#broker;
     const { name, ear, mute, runtime } = this.#robot;
-    const { sounds } = runtime.knowledge;
+    const { sounds } = runtime.modelManager;
     const wanted = new Map([
       ...entitiesOf({ topic, availability, name, board: ear.board.name }, sounds),
       // Without a retained state, a sensor would be unknown until its sound first came.

@@ -10,13 +10,13 @@ class HeardValue {
  public:
   explicit HeardValue(const Value& value) : power_(value["power"]), background_(value["background"]) {}
 
-  Heard view() const { return {power_.floats(kBands, 1), background_.exactly(kBands).data}; }
+  MelExcerpt view() const { return {power_.floats(kBands, 1), background_.exactly(kBands).data}; }
 
  private:
   Value power_, background_;
 };
 
-inline Napi::Value toJs(Napi::Env env, const Heard& heard) {
+inline Napi::Value toJs(Napi::Env env, const MelExcerpt& heard) {
   return object(env, {{"power", toJs(env, heard.power)}, {"background", toJs(env, {heard.background, kBands})}});
 }
 

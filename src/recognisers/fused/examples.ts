@@ -1,6 +1,6 @@
 // The slow part of teaching, done once for each example, and then cached.
 import { type ClipExcerpt, excerptIn, excerptOf } from "../../audio/clip.ts";
-import type { Heard } from "../../engine/addon.ts";
+import type { MelExcerpt } from "../../engine/addon.ts";
 import { addScaled, dot, mean, normalise, quantile, rowsOf } from "../../engine/arrays.ts";
 import { mask } from "../../engine/features.ts";
 import { release } from "../../engine/load.ts";
@@ -17,7 +17,7 @@ import type { Encoders } from "../../learning/encoders.ts";
 import { HOP_FRAMES, OUTPUTS } from "../../learning/hops.ts";
 import { backgroundOf, foregroundOf } from "../../learning/stream-encoder.ts";
 import { totalOf } from "../../listening/background.ts";
-import { type Example, MODEL_VERSION, type Teaching } from "../recogniser.ts";
+import { type Example, type LearnOptions, MODEL_VERSION } from "../recogniser.ts";
 import { outputsOf } from "./first-stage.ts";
 
 /** The second stage judges a long sound by its first 1.8 s, so its copies are stretches of that length. */
@@ -33,7 +33,7 @@ const NO_SAMPLES = new Float32Array(0);
 export const ELSEWHERE = ["far", "narrow"] as const;
 
 /** Each list has the example as it was recorded, then its copies. */
-export interface StudiedExample {
+export interface EmbeddedExample {
   /** Of the streaming encoder, and of the excerpt encoder. */
   foreground: Float32Array[];
   embeddings: Float32Array[];
@@ -47,7 +47,7 @@ export interface StudiedExample {
   busy: boolean;
 }
 
-export interface Studying extends Teaching {
+export interface EmbedOptions extends LearnOptions {
   encoders: Encoders;
 }
 
@@ -56,14 +56,14 @@ export function seedOf({ id }: Example): number {
 }
 
 /** Copy 0, 2, 4... shows how the sound begins; the others move through the rest of it. */
-function liveStretch(copy: Heard, index: number, copies: Heard[]): Heard {
+function liveStretch(copy: MelExcerpt, index: number, copies: MelExcerpt[]): MelExcerpt {
   const spare = copy.power.length / BANDS - LIVE_FRAMES;
   const first = spare > 0 && index % 2 === 1 ? Math.floor((spare * index) / (copies.length - 1)) : 0;
   return { ...copy, power: copy.power.subarray(first * BANDS, (first + LIVE_FRAMES) * BANDS) };
 }
 
 /** How a steady sound would be heard if it had always been running. */
-export async function studyRunning(power: Float32Array, seed: number, { stream }: Encoders): Promise<Float32Array[]> {
+export async function embedRunning(power: Float32Array, seed: number, { stream }: Encoders): Promise<Float32Array[]> {
   if (power.length < LASTING_FRAMES * BANDS) return [];
   // Without its attack and its tail, which would make each round of the loop an onset.
   const edge = BANDS * Math.min(50, Math.round((0.15 * power.length) / BANDS));
@@ -91,7 +91,7 @@ async function withoutLeadIn(
   return embeddings.map((each) => normalise(addScaled(each, noise, -0.4 * Math.max(0, dot(each, noise)))));
 }
 
-async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Promise<StudiedExample> {
+async function embed(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Promise<EmbeddedExample> {
   const { outputs, busy } = outputsOf(excerpt, encoders.stream);
   // Nobody teaches with a sound that can hardly be heard.
   const heard = excerpt.steady ?? excerpt;
@@ -108,20 +108,20 @@ async function study(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Pr
     elsewhere.push((await encoders.excerpt.encodeAll(found)).map(({ embedding }) => embedding));
   }
   const sounding = passing.map((each, index) => each.subarray(copies[index].first * OUTPUTS));
-  const studied = {
+  const embedded = {
     activity: foregroundOf(outputs).activity,
     foreground: [outputs, ...sounding].map((each) => foregroundOf(each).direction),
     embeddings: encoded.map(({ embedding }) => embedding),
     elsewhere,
-    background: await withoutLeadIn(await studyRunning(clean, seed, encoders), excerpt, encoders),
+    background: await withoutLeadIn(await embedRunning(clean, seed, encoders), excerpt, encoders),
     busy,
   };
   release(excerpt.samples, clean, outputs, ...scenes, ...passing, ...versions.map(({ power }) => power));
-  return studied;
+  return embedded;
 }
 
-export function studyExample(example: Example, { encoders, cache }: Studying): Promise<StudiedExample> {
+export function embedExample(example: Example, { encoders, cache }: EmbedOptions): Promise<EmbeddedExample> {
   return cache.remember(`fused-example-${example.id}`, `${MODEL_VERSION} ${encoders.id}`, async () =>
-    study(excerptOf(await example.read()), seedOf(example), encoders),
+    embed(excerptOf(await example.read()), seedOf(example), encoders),
   );
 }

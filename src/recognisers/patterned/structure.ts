@@ -14,7 +14,7 @@ import { StrokeFinder } from "../../patterns/strokes.ts";
 import { LONGEST_CHECK } from "../../patterns/watch.ts";
 import { inferWord, utteranceOf, type Word } from "../../patterns/words.ts";
 import { outputsOf } from "../fused/first-stage.ts";
-import { type Example, MODEL_VERSION, type Teaching } from "../recogniser.ts";
+import { type Example, type LearnOptions, MODEL_VERSION } from "../recogniser.ts";
 
 export interface Structure {
   pattern?: Pattern;
@@ -64,7 +64,11 @@ async function patternOf(examples: Example[], signal?: AbortSignal): Promise<Pat
   return pattern;
 }
 
-export function studySound(examples: Example[], encoders: Encoders, { cache, signal }: Teaching): Promise<Structure> {
+export function structureOf(
+  examples: Example[],
+  encoders: Encoders,
+  { cache, signal }: LearnOptions,
+): Promise<Structure> {
   const key = `${MODEL_VERSION} ${encoders.id} ${examples.map(({ id }) => id)}`;
   return cache.remember(`pattern-${examples[0].id}`, key, async () => {
     const word = await wordOf(examples, encoders);
@@ -73,11 +77,14 @@ export function studySound(examples: Example[], encoders: Encoders, { cache, sig
 }
 
 /** An ignored example's number of strokes, and whether it is short enough to be one sound. */
-export function studyIgnored(example: Example, { cache }: Teaching): Promise<{ strokes: number; brief: boolean }> {
+export function summariseIgnored(
+  example: Example,
+  { cache }: LearnOptions,
+): Promise<{ strokes: number; brief: boolean }> {
   return cache.remember(`strokes-${example.id}`, `${MODEL_VERSION}`, async () => {
     const finder = await finderOf(example);
-    const studied = { strokes: countStrokes(finder), brief: finder.seconds < BRIEF_SECONDS };
+    const embedded = { strokes: countStrokes(finder), brief: finder.seconds < BRIEF_SECONDS };
     finder.dispose();
-    return studied;
+    return embedded;
   });
 }

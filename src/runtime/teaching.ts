@@ -1,7 +1,7 @@
 // From what users hand to `teach` to takes for the store, and from the result back to advice.
 import { dirname, join, relative } from "node:path";
 import { isSilent, piecesOf, readClip } from "../audio/clip.ts";
-import { badAudio, type Reading } from "../audio/file.ts";
+import { badAudio, type DecodeOptions } from "../audio/file.ts";
 import { audioFilesIn, isFolder } from "../audio/folders.ts";
 import { type AudioInput, decode, nameOf } from "../audio/input.ts";
 import { release } from "../engine/load.ts";
@@ -10,7 +10,7 @@ import { PinnaError } from "../errors.ts";
 import { LIMITS, requireAtMost } from "../limits.ts";
 import { countTakes, cutTakes } from "../listening/takes/recording.ts";
 import type { KeptTake, Take } from "../store/adding.ts";
-import type { Learned } from "./knowledge.ts";
+import type { TrainedModel } from "./model-manager.ts";
 
 /** A recording to ignore may be minutes of driving, so it is kept in pieces this long. */
 const IGNORED_PIECE = 10 * RATE;
@@ -37,9 +37,9 @@ export function isOdd({ confidence }: { confidence: number }, count: number): bo
   return confidence < ODD_CONFIDENCE && count >= 3;
 }
 
-function filesOf(input: AudioInput, reading: Reading): AudioInput[] {
+function filesOf(input: AudioInput, decodeOptions: DecodeOptions): AudioInput[] {
   if (typeof input !== "string" || !isFolder(input)) return [input];
-  const files = audioFilesIn(input, reading);
+  const files = audioFilesIn(input, decodeOptions);
   if (files.length === 0) throw badAudio(input, "has no audio files");
   // Taught as one sound, a folder of labels would take every example from the sounds that have them.
   const parts = new Set(files.map((path) => relative(input, dirname(path)).split("/")[0]));
@@ -55,12 +55,14 @@ async function* clipsOf(
   input: AudioInput,
   ignoring: boolean,
   split: boolean,
-  given: Reading,
+  given: DecodeOptions,
 ): AsyncGenerator<Float32Array> {
-  const reading = { ...given, asTake: !ignoring };
-  if (!split && !ignoring) return yield await readClip(input, reading);
+  const decodeOptions = { ...given, asTake: !ignoring };
+  if (!split && !ignoring) return yield await readClip(input, decodeOptions);
   let count = 0;
-  for await (const clip of split ? cutTakes(decode(input, reading)) : piecesOf(input, IGNORED_PIECE, reading)) {
+  for await (const clip of split
+    ? cutTakes(decode(input, decodeOptions))
+    : piecesOf(input, IGNORED_PIECE, decodeOptions)) {
     const scrap = !split && count > 0 && clip.length < RATE;
     if (scrap || isSilent(clip)) continue;
     count++;
@@ -72,14 +74,14 @@ async function* clipsOf(
 
 /** Reads the inputs one clip at a time; each lasts until the next. A null label means examples to ignore. */
 export async function* takesOf(
-  lessons: Map<string | null, AudioInput[]>,
+  inputsByLabel: Map<string | null, AudioInput[]>,
   split: boolean,
-  reading: Reading,
+  decodeOptions: DecodeOptions,
 ): AsyncGenerator<Take> {
-  const listed = [...lessons].map(([label, given]) => ({
+  const listed = [...inputsByLabel].map(([label, given]) => ({
     label,
     given,
-    inputs: given.flatMap((each) => filesOf(each, reading)),
+    inputs: given.flatMap((each) => filesOf(each, decodeOptions)),
   }));
   requireAtMost(listed.length, LIMITS.sounds, "sounds in a store");
   requireAtMost(listed.flatMap(({ inputs }) => inputs).length, LIMITS.examples, "examples in a store");
@@ -88,10 +90,10 @@ export async function* takesOf(
     for (const [index, input] of inputs.entries()) {
       const source = typeof input === "string" ? input : `take ${index + 1}`;
       let count = 0;
-      for await (const samples of clipsOf(input, label === null, split, reading)) {
+      for await (const samples of clipsOf(input, label === null, split, decodeOptions)) {
         const takes = given.length === 1 && source === given[0] && label !== null && !split ? countTakes(samples) : 1;
         if (takes > 2)
-          reading.onWarning?.(
+          decodeOptions.onWarning?.(
             `${source} is taught as one example, but seems to hold ${takes} takes; --split cuts them apart`,
           );
         yield { label, name: split ? `take ${++count} of ${source}` : source, samples };
@@ -104,7 +106,7 @@ export async function* takesOf(
 /** `sizes` gives the number of examples that a label now has. */
 export function reportOn(
   takes: KeptTake[],
-  { recogniser, labels }: Learned,
+  { recogniser, labels }: TrainedModel,
   sizes: (label: string | null) => number,
 ): TeachReport {
   const touched = new Set(takes.map(({ label }) => label));

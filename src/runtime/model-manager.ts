@@ -1,5 +1,5 @@
 import { type Excerpt, readClip } from "../audio/clip.ts";
-import type { Progress, Watching } from "../engine/training.ts";
+import type { Progress, ProgressOptions } from "../engine/training.ts";
 import { messageOf } from "../errors.ts";
 import { learnerOf, type ModelName } from "../recognisers/models.ts";
 import { type Example, keyOf, type Recogniser, type Verdict } from "../recognisers/recogniser.ts";
@@ -28,7 +28,7 @@ export interface ModelOptions {
 }
 
 /** A recogniser for one state of a store, and the label of each of its sounds. */
-export interface Learned {
+export interface TrainedModel {
   recogniser?: Recogniser;
   labels: string[];
   /** The `keyOf` the clips that the recogniser was learned from. */
@@ -47,10 +47,10 @@ class UnreadableClip extends Error {
 }
 
 /** Keeps a recogniser in step with a store. The old one answers until the new one is ready. */
-export class Knowledge {
+export class ModelManager {
   readonly #store: Store;
   readonly #options: ModelOptions;
-  #learned: Learned = { labels: [] };
+  #learned: TrainedModel = { labels: [] };
   #manifest?: Manifest;
   #sounds: Sound[] = [];
   #progress?: Progress;
@@ -61,7 +61,7 @@ export class Knowledge {
     this.#options = options;
   }
 
-  get learned(): Learned {
+  get learned(): TrainedModel {
     return this.#learned;
   }
 
@@ -76,30 +76,30 @@ export class Knowledge {
   }
 
   /** Catches up with the store, which another process may have changed. */
-  async refresh(watching: Watching = {}): Promise<void> {
+  async refresh(options: ProgressOptions = {}): Promise<void> {
     if (this.#store.read() === this.#manifest) return;
     await this.#inTurn(async () => {
       const manifest = this.#store.read();
-      if (manifest !== this.#manifest) this.#adopt(await this.#learn(manifest, watching), manifest);
-    }, watching.signal);
+      if (manifest !== this.#manifest) this.#adopt(await this.#learn(manifest, options), manifest);
+    }, options.signal);
   }
 
   /** Changes the store only if a model can be learned from the result, and then answers with that model. */
-  change(edit: Edit, watching: Watching = {}): Promise<Learned> {
+  change(edit: Edit, options: ProgressOptions = {}): Promise<TrainedModel> {
     return this.#inTurn(async () => {
-      let learned: Learned = { labels: [] };
+      let learned: TrainedModel = { labels: [] };
       const prepare = async (proposed: Manifest): Promise<void> => {
-        learned = await this.#learn(proposed, watching);
+        learned = await this.#learn(proposed, options);
       };
       try {
-        const manifest = await this.#store.change(edit, prepare, watching.signal);
+        const manifest = await this.#store.change(edit, prepare, options.signal);
         this.#adopt(learned, manifest);
         return learned;
       } catch (error) {
         if (learned.recogniser !== this.#learned.recogniser) learned.recogniser?.dispose();
         throw error;
       }
-    }, watching.signal);
+    }, options.signal);
   }
 
   /** Keeps the model in step with what other processes teach. */
@@ -162,7 +162,7 @@ export class Knowledge {
   }
 
   /** A clip that cannot be read is left out, so that it never costs the other sounds. */
-  async #learn(manifest: Manifest, watching: Watching, unreadable = new Set<string>()): Promise<Learned> {
+  async #learn(manifest: Manifest, options: ProgressOptions, unreadable = new Set<string>()): Promise<TrainedModel> {
     const { model, settings, threads, warn } = this.#options;
     const clips = new Map(liveClips(manifest).map((clip) => [clip.id, clip.sound as string]));
     const examplesOf = (ids: string[]): Example[] =>
@@ -174,8 +174,8 @@ export class Knowledge {
       .sort((a, b) => (a.examples[0].id < b.examples[0].id ? -1 : 1));
     const ignored = examplesOf([...clips.keys()].filter((id) => clips.get(id) === IGNORED).sort());
     if (sounds.length + ignored.length === 0) return { labels: [] };
-    const lesson = { sounds: sounds.map(({ examples }) => examples), ignored };
-    const [key, labels] = [keyOf(lesson), sounds.map(({ label }) => label)];
+    const trainingSet = { sounds: sounds.map(({ examples }) => examples), ignored };
+    const [key, labels] = [keyOf(trainingSet), sounds.map(({ label }) => label)];
     // A rename or an adjustment leaves the clips as they were, and so the recogniser too.
     if (key === this.#learned.key)
       return labels.every((label, sound) => label === this.#learned.labels[sound])
@@ -187,10 +187,10 @@ export class Knowledge {
       this.#progress = { stage: "examples", done: 0, total: clips.size };
       const onProgress = (progress: Progress): void => {
         this.#progress = progress;
-        watching.onProgress?.(progress);
+        options.onProgress?.(progress);
       };
-      const recogniser = await (await learnerOf(name))(lesson, {
-        signal: watching.signal,
+      const recogniser = await (await learnerOf(name))(trainingSet, {
+        signal: options.signal,
         onProgress,
         cache: this.#store.cache,
         threads,
@@ -200,13 +200,13 @@ export class Knowledge {
     } catch (error) {
       if (!(error instanceof UnreadableClip)) throw error;
       warn(`${error.message}; that example is left out`);
-      return this.#learn(manifest, watching, unreadable.add(error.id));
+      return this.#learn(manifest, options, unreadable.add(error.id));
     } finally {
       this.#progress = undefined;
     }
   }
 
-  #adopt(learned: Learned, manifest?: Manifest): void {
+  #adopt(learned: TrainedModel, manifest?: Manifest): void {
     if (learned.recogniser !== this.#learned.recogniser) this.#learned.recogniser?.dispose();
     this.#learned = learned;
     this.#manifest = manifest;

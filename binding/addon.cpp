@@ -59,6 +59,7 @@ Napi::Object initialise(Napi::Env, Napi::Object exports) {
   define(exports, "trimHeap", trimHeap);
   define(exports, "tryLock", tryLock);
   exportFeatures(exports);
+  exportPatterns(exports);
   exportCodec(exports);
   exportDirection(exports);
   exportListener(exports);

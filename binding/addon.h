@@ -6,6 +6,7 @@
 namespace pinna::binding {
 
 void exportFeatures(Napi::Object exports);
+void exportPatterns(Napi::Object exports);
 void exportCodec(Napi::Object exports);
 void exportDirection(Napi::Object exports);
 void exportListener(Napi::Object exports);

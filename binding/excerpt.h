@@ -6,9 +6,9 @@
 namespace pinna::binding {
 
 /// Reads `{ power, background }`. Its views are taken when `view` is called.
-class HeardValue {
+class ExcerptValue {
  public:
-  explicit HeardValue(const Value& value) : power_(value["power"]), background_(value["background"]) {}
+  explicit ExcerptValue(const Value& value) : power_(value["power"]), background_(value["background"]) {}
 
   MelExcerpt view() const { return {power_.floats(kBands, 1), background_.exactly(kBands).data}; }
 

@@ -33,14 +33,14 @@ Napi::Value newExcerptEncoder(const Call& call) {
 
 Napi::Value describe(const Call& call) {
   const auto encoder = Encoder::of(call);
-  return toJs(call.env, describeOne(encoder->encoder, HeardValue(call(1, "the sound")).view()));
+  return toJs(call.env, describeOne(encoder->encoder, ExcerptValue(call(1, "the sound")).view()));
 }
 
 Napi::Value describeAll(const Call& call) {
   const auto encoder = Encoder::of(call);
   const std::vector<Value> list = call(1, "the sounds").list();
   Examples arrays;
-  for (const HeardValue& sound : std::vector<HeardValue>(list.begin(), list.end())) {
+  for (const ExcerptValue& sound : std::vector<ExcerptValue>(list.begin(), list.end())) {
     const MelExcerpt heard = sound.view();
     arrays.insert(arrays.end(), {heard.power, {heard.background, kBands}});
   }

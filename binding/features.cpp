@@ -43,7 +43,7 @@ Napi::Value smoothed(const Call& call) {
 }
 
 Napi::Value masked(const Call& call) {
-  const MelExcerpt heard = HeardValue(call(0, "the sound")).view();
+  const MelExcerpt heard = ExcerptValue(call(0, "the sound")).view();
   Napi::Float32Array power = newFloats(call.env, heard.power.size);
   mask(heard, {power.Data(), heard.power.size});
   return power;
@@ -57,7 +57,7 @@ Napi::Value levels(const Call& call) {
 }
 
 Napi::Value maskedMaps(const Call& call) {
-  const MelExcerpt heard = HeardValue(call(0, "the sound")).view();
+  const MelExcerpt heard = ExcerptValue(call(0, "the sound")).view();
   Floats levels;
   const Workspace memory("the masked levels", [&](Plan& plan) { levels = plan.take(heard.power.size); });
   Napi::Float32Array maps = newFloats(call.env, 2 * levels.size);

@@ -12,6 +12,18 @@ export interface MelExcerpt {
   background: Float32Array;
 }
 
+/** See native/audio/flux.h. */
+export interface FluxPeak {
+  frame: number;
+  /** In dB: the power of the bands that rise, how far those rise, and how far all of the weighed bands rise together. */
+  level: number;
+  depth: number;
+  attack: number;
+  /** [64] each: the amplitude that each band gains, scaled to length 1, and weights that pick out those bands. */
+  spectrum: Float32Array;
+  weights: Float32Array;
+}
+
 /** See native/audio/acoustics.h. */
 export interface Acoustics {
   tilt: number;
@@ -278,6 +290,9 @@ export interface Addon {
   /** [frames × 20] */
   mfcc(power: Floats): Floats;
   smoothSequence(coefficients: Floats, first: number, width: number, span: number): Floats;
+  fluxPeaks(excerpt: MelExcerpt, window: number, bands: Floats, leastDepth: number): FluxPeak[];
+  strokeLengths(excerpt: MelExcerpt, peaks: FluxPeak[], fall: number, longestDip: number): Floats;
+  warpedDistance(one: MelExcerpt, other: MelExcerpt): number;
   isolate(power: Floats): Isolated;
   mask(heard: MelExcerpt): Floats;
   /** 1 at `peak`, 0 at 60 dB below it and under. */

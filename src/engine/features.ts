@@ -1,5 +1,5 @@
 // Functions of mel power [frames × BANDS]: finding a sound, lifting it out of its background, and making noisy copies.
-import type { Conditions, Isolated, MelExcerpt, Scene, SceneSpec } from "./addon.ts";
+import type { Conditions, FluxPeak, Isolated, MelExcerpt, Scene, SceneSpec } from "./addon.ts";
 import { native } from "./load.ts";
 
 /** Finds the sound in a clip, and the steady background around it. */
@@ -20,6 +20,21 @@ export function toLevels(power: Float32Array, peak: number): Float32Array {
 /** The excerpt encoder's input, [frames × BANDS × 2]: the masked levels, and what the mask took from them. */
 export function maskedLevels(heard: MelExcerpt): Float32Array {
   return native().maskedLevels(heard);
+}
+
+/** The onsets that rise by `leastDepth` dB, the sharpest first. `window` is in frames, and `bands` weighs the bands. */
+export function fluxPeaks(excerpt: MelExcerpt, window: number, bands: Float32Array, leastDepth: number): FluxPeak[] {
+  return native().fluxPeaks(excerpt, window, bands, leastDepth);
+}
+
+/** For peaks in order of time, the frames until each has fallen by `fall` dB for `longestDip` frames, or the next comes. */
+export function strokeLengths(excerpt: MelExcerpt, peaks: FluxPeak[], fall: number, longestDip: number): Float32Array {
+  return native().strokeLengths(excerpt, peaks, fall, longestDip);
+}
+
+/** The distance between two words by dynamic time warping. See native/audio/warping.h. */
+export function warpedDistance(one: MelExcerpt, other: MelExcerpt): number {
+  return native().warpedDistance(one, other);
 }
 
 /** A copy of a sound in another room, microphone and noise. */

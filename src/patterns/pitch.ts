@@ -1,6 +1,7 @@
 // The partials of a beep or a chime, to a fraction of an FFT bin.
-import { meanRow, rowsOf } from "../engine/arrays.ts";
+
 import { release } from "../engine/load.ts";
+import { multiply } from "../engine/matrix.ts";
 import { FRAME, HOP, RATE, spectrogram } from "../engine/spectrum.ts";
 
 const BINS = FRAME / 2 + 1;
@@ -23,7 +24,9 @@ function meanSpectrum(samples: Float32Array, first: number, end: number): Float3
     samples.subarray(Math.max(0, first) * HOP, Math.max(0, (end - 1) * HOP + FRAME)),
     "hannBins",
   );
-  const mean = power.length > 0 && end > 0 ? meanRow(rowsOf(power, BINS)) : new Float32Array(BINS);
+  const frames = power.length / BINS;
+  const mean =
+    frames > 0 && end > 0 ? multiply(new Float32Array(frames).fill(1 / frames), power, BINS) : new Float32Array(BINS);
   release(power);
   return mean;
 }
@@ -37,7 +40,9 @@ export function pitchAt(samples: Float32Array, onset: number, frames: number): P
   const added = after.map((power, bin) => Math.max(0, power - before[bin]));
   const peaks: { hz: number; power: number }[] = [];
   for (let bin = LOWEST_BIN; bin < BINS - 3; bin++) {
-    const [below, top, above] = after.subarray(bin - 1, bin + 2);
+    const below = after[bin - 1];
+    const top = after[bin];
+    const above = after[bin + 1];
     if (top <= below || top < above || top < PROMINENCE * Math.min(after[bin - 3], after[bin + 3])) continue;
     // The log of a Hann window's main lobe is nearly a parabola.
     const [a, b, c] = [below, top, above].map((power) => Math.log(power + 1e-30));

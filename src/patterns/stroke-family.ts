@@ -71,6 +71,7 @@ export class StrokeFamily implements Family {
         return { sound, pattern, strokes: strokes.filter(isNew) };
       })
       .filter(({ strokes }) => strokes.length > 0);
+    if (finder) finder.dispose();
     const gaps = views.flatMap(({ pattern }) => pattern.gaps);
     const longest = SLACK * Math.max(0, ...gaps);
     const matches = views.flatMap(({ sound, pattern, strokes }) => {

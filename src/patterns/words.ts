@@ -1,7 +1,7 @@
 // Tells spoken words apart by dynamic time warping (DTW) of their cepstra. An embedding averages their order away.
 import type { MelExcerpt } from "../engine/addon.ts";
 import { concat, mean, meanRow, rowsOf } from "../engine/arrays.ts";
-import { mfcc } from "../engine/mfcc.ts";
+import { warpedDistance } from "../engine/features.ts";
 import { BANDS } from "../engine/spectrum.ts";
 
 /** A word's mel power [steps × 64] without its background, and that background [64], both at a mean total of 1. */
@@ -14,16 +14,11 @@ export interface Word {
 }
 
 /** Frames of 10 ms in a step, and the most steps of a word or a short phrase. */
-export const [STEP_FRAMES, MOST_STEPS] = [3, 90];
-const CEPSTRA = 20;
-/** Shares of power: under which a word's edges are cut, and a band counts as silent. */
-const [EDGE, FLOOR] = [3e-3, 3e-5];
-/** Higher cepstra vary less, and count for more so that they have a say. */
-const LIFTER = Float32Array.from({ length: CEPSTRA }, (_, k) => (k === 0 ? 0.7 : k ** 0.8));
-/** The share of the mean cepstrum that is taken off, as it holds the microphone and the room but also the vowel. */
-const MEAN_REMOVED = 0.5;
-/** The cost of stretching either word by a step, and the takes whose distances are averaged. */
-const [WARP_PENALTY, NEAREST] = [18, 2];
+const [STEP_FRAMES, MOST_STEPS] = [3, 90];
+/** The share of its loudest step's power under which a word's edges are cut. */
+const EDGE = 3e-3;
+/** The takes whose distances are averaged. */
+const NEAREST = 2;
 /** The spread of one voice's takes of a word, and that from which takes are not of the same words. */
 export const [USUAL_SPREAD, WIDEST_SPREAD] = [Math.log(105), Math.log(150)];
 
@@ -43,33 +38,6 @@ export function utteranceOf({ power, background }: MelExcerpt): Utterance {
     power: concat(steps.slice(first, last + 1)).map((cell) => cell / level),
     background: background.map((cell) => cell / level),
   };
-}
-
-/** [steps × CEPSTRA], as heard over this noise. */
-function cepstraOf({ power }: Utterance, noise: Float32Array): Float32Array {
-  const cepstra = mfcc(power.map((cell, i) => cell + noise[i % BANDS] + FLOOR));
-  const centre = meanRow(rowsOf(cepstra, CEPSTRA));
-  return cepstra.map((value, i) => (value - MEAN_REMOVED * centre[i % CEPSTRA]) * LIFTER[i % CEPSTRA]);
-}
-
-/** The mean distance along the best alignment. Both are heard over the louder of their backgrounds. */
-function warpedDistance(one: Utterance, other: Utterance): number {
-  const noise = one.background.map((power, band) => Math.max(power, other.background[band]));
-  const [a, b] = [cepstraOf(one, noise), cepstraOf(other, noise)];
-  const costs = new Float64Array(b.length / CEPSTRA + 1).fill(Number.POSITIVE_INFINITY, 1);
-  for (let i = 0; i < a.length; i += CEPSTRA) {
-    let diagonal = costs[0];
-    costs[0] = Number.POSITIVE_INFINITY;
-    for (let j = 1, at = 0; j < costs.length; j++) {
-      let squares = 0;
-      for (let k = i; k < i + CEPSTRA; k++, at++) squares += (a[k] - b[at]) * (a[k] - b[at]);
-      const distance = Math.sqrt(squares);
-      const cost = distance + Math.min(diagonal + distance, Math.min(costs[j], costs[j - 1]) + WARP_PENALTY);
-      diagonal = costs[j];
-      costs[j] = cost;
-    }
-  }
-  return (costs[costs.length - 1] * CEPSTRA) / (a.length + b.length);
 }
 
 /** The log of the mean distance to the nearest takes. */

@@ -49,6 +49,11 @@ async function finderOf(example: Example): Promise<StrokeFinder> {
   return new StrokeFinder(clip, background);
 }
 
+function free(finder: StrokeFinder): void {
+  finder.dispose();
+  release(finder.samples);
+}
+
 /** Further takes are tried one by one, and only one that differs has the pattern inferred again. */
 async function patternOf(examples: Example[], signal?: AbortSignal): Promise<Pattern | undefined> {
   const finders = await mapConcurrently(examples.slice(0, FIRST_TAKES), 1, finderOf);
@@ -57,10 +62,10 @@ async function patternOf(examples: Example[], signal?: AbortSignal): Promise<Pat
     if (!pattern || pattern.voices.length === 0) break;
     signal?.throwIfAborted();
     const finder = await finderOf(example);
-    if (isTakeOf(pattern, finder)) finder.dispose();
+    if (isTakeOf(pattern, finder)) free(finder);
     else pattern = finders.push(finder) > MOST_TAKES ? undefined : await inferPattern(finders, signal);
   }
-  for (const finder of finders) finder.dispose();
+  for (const finder of finders) free(finder);
   return pattern;
 }
 
@@ -83,8 +88,8 @@ export function summariseIgnored(
 ): Promise<{ strokes: number; brief: boolean }> {
   return cache.remember(`strokes-${example.id}`, `${MODEL_VERSION}`, async () => {
     const finder = await finderOf(example);
-    const embedded = { strokes: countStrokes(finder), brief: finder.seconds < BRIEF_SECONDS };
-    finder.dispose();
+    const embedded = { strokes: countStrokes(finder), brief: finder.samples.length < BRIEF_SECONDS * RATE };
+    free(finder);
     return embedded;
   });
 }

@@ -52,7 +52,8 @@ await bundle({
   entryPoints: ["src/cli/main.ts"],
   outfile: "dist/cli/main.cjs",
   format: "cjs",
-  minifyWhitespace: true,
+  // Its source stays in memory, at a byte a character as long as it is all ASCII.
+  minify: true,
   define: { "import.meta.url": "ownUrl" },
   banner: {
     js: `"use strict";\n${licences(...INCLUDED)}\nconst ownUrl = require("node:url").pathToFileURL(__filename);`,

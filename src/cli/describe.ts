@@ -28,6 +28,11 @@ export function examplesText({ label, clips }: { label: string | null; clips: st
   return `${label === null ? "(ignored)" : labelText(label)}: ${counted(clips.length, "example")}${ids}`;
 }
 
+/** Local HH:MM:SS. `toLocaleTimeString` would load 6 MB of locale data. */
+function clockOf(time: string): string {
+  return new Date(time).toTimeString().slice(0, 8);
+}
+
 const LONG_SECONDS = 1.6;
 
 export function printEvent(options: { json?: boolean }, event: ListenEvent): void {
@@ -36,7 +41,7 @@ export function printEvent(options: { json?: boolean }, event: ListenEvent): voi
     (event.state === "listening" ? note : warn)(event.message);
     return;
   }
-  const at = event.time ? new Date(event.time).toLocaleTimeString() : `${event.start.toFixed(2).padStart(7)} s`;
+  const at = event.time ? clockOf(event.time) : `${event.start.toFixed(2).padStart(7)} s`;
   const length = `${(event.end - event.start).toFixed(1)} s`;
   const from = event.direction === undefined ? "" : `, from ${event.direction}°`;
   // Most sounds are named before they end. To a reader, the end of a short one is only clutter.

@@ -21,7 +21,7 @@ function quotation(text: string, rest = ""): [string, string] | undefined {
   const [open, close] = QUOTES.find(([signs]) => signs.includes(text[0])) ?? [];
   const found = open && new RegExp(`^[${open}](.*?)[${close}](${rest})$`, "s").exec(text);
   // French puts spaces inside its quotes.
-  return found ? [/^[«‹]/.test(text) ? found[1].trim() : found[1], found[2]] : undefined;
+  return found ? [/^[\u00ab\u2039]/.test(text) ? found[1].trim() : found[1], found[2]] : undefined;
 }
 
 /** The value without its quotes or a comment after it. Nothing if a comment cannot be told from the value. */
@@ -43,7 +43,7 @@ export function plainHook(text: string): string {
   if (label === undefined) return whole ?? written;
   const command = /["']/.test(typed)
     ? typed
-    : typed.replace(/[“„](.*?)[”“]/g, '"$1"').replace(/[‘‚](.*?)[’‘]/g, "'$1'");
+    : typed.replace(/[\u201c\u201e](.*?)[\u201d\u201c]/g, '"$1"').replace(/[\u2018\u201a](.*?)[\u2019\u2018]/g, "'$1'");
   // The shell needs the quotes around a program's path that has spaces in it.
   const inner = /^(["'])(?!\$)((?:(?!\1).)*)\1$/.exec(command)?.[2];
   return `${label}=${inner === undefined || existsSync(inner) ? command : inner}`;

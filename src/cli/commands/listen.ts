@@ -79,8 +79,8 @@ function inputOf(
 async function listen(options: ListenOptions, command: Command): Promise<void> {
   const misuse = misuseOf(command.args, options);
   if (misuse) command.error(`error: ${misuse}`);
-  // The addon does all the work here, and V8's optimising compiler would only cost 10 MB.
-  setFlagsFromString("--no-opt");
+  // The addon does the arithmetic, so V8's compilers would only cost 11 MB.
+  setFlagsFromString("--no-opt --no-sparkplug");
   const ear = await openPinna(options);
   const signal = interruption();
   const service = options.input === undefined && !options.device ? await ServiceClient.find(ear.folder) : undefined;

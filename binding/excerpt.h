@@ -5,7 +5,7 @@
 
 namespace pinna::binding {
 
-/// Reads `{ power, background }`. Its views are taken when `view` is called.
+/// Reads a MelExcerpt from `{ power, background }`. Call `view` last, as a getter could free the arrays.
 class ExcerptValue {
  public:
   explicit ExcerptValue(const Value& value) : power_(value["power"]), background_(value["background"]) {}
@@ -16,8 +16,8 @@ class ExcerptValue {
   Value power_, background_;
 };
 
-inline Napi::Value toJs(Napi::Env env, const MelExcerpt& heard) {
-  return object(env, {{"power", toJs(env, heard.power)}, {"background", toJs(env, {heard.background, kBands})}});
+inline Napi::Value toJs(Napi::Env env, const MelExcerpt& excerpt) {
+  return object(env, {{"power", toJs(env, excerpt.power)}, {"background", toJs(env, {excerpt.background, kBands})}});
 }
 
 }  // namespace pinna::binding

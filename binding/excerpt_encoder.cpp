@@ -14,9 +14,9 @@ struct Description {
   float clarity;
 };
 
-Description describeOne(ExcerptEncoder& encoder, const MelExcerpt& heard) {
+Description describeOne(ExcerptEncoder& encoder, const MelExcerpt& excerpt) {
   std::vector<float> values(encoder.size());
-  const float clarity = encoder.describe(heard, values.data());
+  const float clarity = encoder.describe(excerpt, values.data());
   return {std::move(values), clarity};
 }
 
@@ -41,8 +41,8 @@ Napi::Value describeAll(const Call& call) {
   const std::vector<Value> list = call(1, "the sounds").list();
   Examples arrays;
   for (const ExcerptValue& sound : std::vector<ExcerptValue>(list.begin(), list.end())) {
-    const MelExcerpt heard = sound.view();
-    arrays.insert(arrays.end(), {heard.power, {heard.background, kBands}});
+    const MelExcerpt excerpt = sound.view();
+    arrays.insert(arrays.end(), {excerpt.power, {excerpt.background, kBands}});
   }
   const auto sounds = std::make_shared<OwnedExamples>("describing examples", arrays);
   return startJob(call.env, [=]() -> Finish {

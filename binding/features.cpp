@@ -43,9 +43,9 @@ Napi::Value smoothed(const Call& call) {
 }
 
 Napi::Value masked(const Call& call) {
-  const MelExcerpt heard = ExcerptValue(call(0, "the sound")).view();
-  Napi::Float32Array power = newFloats(call.env, heard.power.size);
-  mask(heard, {power.Data(), heard.power.size});
+  const MelExcerpt excerpt = ExcerptValue(call(0, "the sound")).view();
+  Napi::Float32Array power = newFloats(call.env, excerpt.power.size);
+  mask(excerpt, {power.Data(), excerpt.power.size});
   return power;
 }
 
@@ -57,11 +57,11 @@ Napi::Value levels(const Call& call) {
 }
 
 Napi::Value maskedMaps(const Call& call) {
-  const MelExcerpt heard = ExcerptValue(call(0, "the sound")).view();
+  const MelExcerpt excerpt = ExcerptValue(call(0, "the sound")).view();
   Floats levels;
-  const Workspace memory("the masked levels", [&](Plan& plan) { levels = plan.take(heard.power.size); });
+  const Workspace memory("the masked levels", [&](Plan& plan) { levels = plan.take(excerpt.power.size); });
   Napi::Float32Array maps = newFloats(call.env, 2 * levels.size);
-  maskedLevels(heard, levels, maps.Data());
+  maskedLevels(excerpt, levels, maps.Data());
   return maps;
 }
 
@@ -71,12 +71,12 @@ Napi::Value degraded(const Call& call) {
                               given["slack"].real(0, 1)};
   Random random(given["seed"].seed());
   const ConstFloats noise = given["noise"].floats(kBands, 1), power = call(0, "the power").floats(kBands, 1);
-  Floats room;
+  Floats buffer;
   const Workspace memory("a noisy copy",
-                         [&](Plan& plan) { room = plan.take(power.size / kBands + kDegradeMargin, kBands); });
+                         [&](Plan& plan) { buffer = plan.take(power.size / kBands + kDegradeMargin, kBands); });
   std::array<float, kBands> background{};
   return toJs(call.env,
-              MelExcerpt{degrade(power, conditions, noise, random, room, background.data()), background.data()});
+              MelExcerpt{degrade(power, conditions, noise, random, buffer, background.data()), background.data()});
 }
 
 Napi::Value isolated(const Call& call) {

@@ -35,13 +35,13 @@ const std::shared_ptr<void>& objectOf(const Value& value) {
   return handle.object;
 }
 
-/// For reading what never changes, even while a job works on the object.
+/// Read-only access to the object's constant members, which is safe even while a job works on it.
 template <class T>
 const T& peek(const Value& value) {
   return *static_cast<const T*>(objectOf<T>(value).get());
 }
 
-/// For an object that other objects keep, and that no job works on.
+/// Shared ownership of an object that no job ever works on, such as a microphone array.
 template <class T>
 std::shared_ptr<T> share(const Value& value) {
   return std::static_pointer_cast<T>(objectOf<T>(value));

@@ -7,16 +7,16 @@
 namespace pinna::binding {
 namespace {
 
-constexpr int kMost = 1 << 12;
+constexpr int kMostOutputs = 1 << 12;
 
 Embedding readEmbedding(const Value& value) {
-  return {value["first"].integer(0, kMost), value["size"].integer(1, kMost), value["activity"].integer(0, kMost),
-          value["onset"].integer(0, kMost)};
+  return {value["first"].integer(0, kMostOutputs), value["size"].integer(1, kMostOutputs),
+          value["activity"].integer(0, kMostOutputs), value["onset"].integer(0, kMostOutputs)};
 }
 
 Scorer readScorer(const Value& value) {
   Head head{readEmbedding(value["embedding"]),
-            value["neighbours"].integer(1, kMost),
+            value["neighbours"].integer(1, kMostOutputs),
             value["behind"].flag(),
             value["kept"].real(0, 1),
             {},

@@ -12,7 +12,7 @@
 
 namespace pinna::binding {
 
-/// A JavaScript value and the name to blame if it is not what was asked for.
+/// A JavaScript value, with the name that an error gives it if its type or range is wrong.
 class Value {
  public:
   /// `name` must be a literal. An `item` is one of a list that has that name.
@@ -32,7 +32,7 @@ class Value {
   int choice(std::initializer_list<const char*> choices) const;
   std::vector<Value> list() const;
 
-  // Views last only while no JavaScript runs, and a getter is JavaScript: take them after every other read.
+  // Any JavaScript, a getter included, can free an array and so invalidate its view. Take views after all other reads.
   /// A Float32Array of whole rows, `width` wide, and at least `leastRows` of them.
   Floats floats(size_t width = 1, size_t leastRows = 0) const;
   Floats exactly(size_t size) const;

@@ -21,49 +21,49 @@ Bands colouring(const Acoustics& acoustics, Random& random) {
 
 }  // namespace
 
-const float* grain(int frame) {
+const float* noiseFluctuation(int frame) {
   static const std::vector<float> table = [] {
     Random random(1);
-    std::vector<float> samples(kFftSize + (kGrainFrames - 1) * kHop), power(size_t{kGrainFrames} * kBands);
+    std::vector<float> samples(kFftSize + (kFluctuationFrames - 1) * kHop), power(size_t{kFluctuationFrames} * kBands);
     for (float& sample : samples) sample = random.between(-1, 1);
     Spectrum(Filterbank::kMel).process(samples, power.data());
     Bands mean{};
-    addRows(power.data(), kGrainFrames, kBands, 1.0F / kGrainFrames, mean.data());
+    addRows(power.data(), kFluctuationFrames, kBands, 1.0F / kFluctuationFrames, mean.data());
     for (size_t i = 0; i < power.size(); i++) power[i] /= mean[i % kBands];
     return power;
   }();
-  return table.data() + static_cast<size_t>(frame % kGrainFrames) * kBands;
+  return table.data() + static_cast<size_t>(frame % kFluctuationFrames) * kBands;
 }
 
-void reverberate(Floats room, const Acoustics& acoustics, Random& random) {
+void reverberate(Floats buffer, const Acoustics& acoustics, Random& random) {
   const Bands gains = colouring(acoustics, random);
   const float damping = random.between(0, 1.2F);
   Bands keep{}, tail{};
   for (int band = 0; band < kBands; band++) {
     keep[band] = fromDecibels(-0.6F * (1 + damping * static_cast<float>(band) / kBands) / acoustics.reverbSeconds);
   }
-  const int offset = random.below(kGrainFrames);
-  for (int frame = 0; frame < static_cast<int>(room.size / kBands); frame++) {
-    float* cells = room.row(frame, kBands);
-    const float* flicker = grain(offset + frame);
+  const int offset = random.below(kFluctuationFrames);
+  for (int frame = 0; frame < static_cast<int>(buffer.size / kBands); frame++) {
+    float* cells = buffer.row(frame, kBands);
+    const float* fluctuation = noiseFluctuation(offset + frame);
     for (int band = 0; band < kBands; band++) {
       const float direct = cells[band] * gains[band];
       tail[band] = direct + keep[band] * (tail[band] - direct);
-      cells[band] = direct + acoustics.wet * tail[band] * flicker[band];
+      cells[band] = direct + acoustics.wet * tail[band] * fluctuation[band];
     }
   }
 }
 
-std::pair<float, float> loudness(ConstFloats room) {
-  const int frames = static_cast<int>(room.size / kBands);
+std::pair<float, float> loudness(ConstFloats buffer) {
+  const int frames = static_cast<int>(buffer.size / kBands);
   float peak = 0, total = 0;
   for (int frame = 0; frame < frames; frame++) {
-    total += sumOf(room.row(frame, kBands));
-    peak = std::max(peak, sumOf(room.row(frame, kBands)));
+    total += sumOf(buffer.row(frame, kBands));
+    peak = std::max(peak, sumOf(buffer.row(frame, kBands)));
   }
   int first = 0, last = frames - 1;
-  while (first < last && sumOf(room.row(first, kBands)) < 3e-4F * peak) first++;
-  while (first < last && sumOf(room.row(last, kBands)) < 3e-4F * peak) last--;
+  while (first < last && sumOf(buffer.row(first, kBands)) < 3e-4F * peak) first++;
+  while (first < last && sumOf(buffer.row(last, kBands)) < 3e-4F * peak) last--;
   return {total / static_cast<float>(last - first + 1), peak};
 }
 

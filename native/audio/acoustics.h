@@ -1,4 +1,4 @@
-// What a room and a microphone do to a sound, worked on mel power, which is many times cheaper than on samples.
+// Simulates a room and a microphone on mel power, which is many times cheaper than on samples.
 #pragma once
 
 #include "audio/background.h"
@@ -15,21 +15,22 @@ struct Acoustics {
 
 inline float fromDecibels(float decibels) { return std::pow(10.0F, decibels / 10); }
 
-constexpr int kGrainFrames = 512;
+constexpr int kFluctuationFrames = 512;
 
-/// A frame of white noise's mel power over its mean: how any diffuse sound flickers from cell to cell.
-const float* grain(int frame);
+/// One frame [kBands] of white noise's mel power, divided by its mean. It gives a diffuse sound its random variation.
+const float* noiseFluctuation(int frame);
 
-/// Two powers added with a phase drawn from `flicker`: the cross term has zero mean and is at most 2 √(a b).
-inline float incoherentSum(float a, float b, float flicker) {
-  const float phase = (flicker - 1) / (1 + std::abs(flicker - 1));
+/// Adds two powers with a random phase taken from `fluctuation`. The cross term has zero mean and is at most 2 √(a b).
+inline float incoherentSum(float a, float b, float fluctuation) {
+  const float phase = (fluctuation - 1) / (1 + std::abs(fluctuation - 1));
   return a + b + 2 * phase * std::sqrt(a * b);
 }
 
-/// Colours the frames in place, and adds a tail that decays faster in the high bands.
-void reverberate(Floats room, const Acoustics& acoustics, Random& random);
+/// Filters mel power [frames × kBands] in place, and adds a reverberant tail that decays faster in the high bands.
+void reverberate(Floats buffer, const Acoustics& acoustics, Random& random);
 
-/// The mean power of the frames from the first to the last within 35 dB of the loudest, and the loudest's.
-std::pair<float, float> loudness(ConstFloats room);
+/// Returns the mean and the peak power of a frame. The mean leaves out frames at either end that are 35 dB under the
+/// peak.
+std::pair<float, float> loudness(ConstFloats buffer);
 
 }  // namespace pinna

@@ -25,10 +25,10 @@ void Background::learn(const float* power, const Bands& levels, float memory) {
 }
 
 float Background::salience(const Bands& levels) const {
-  constexpr float kUsualSwing = 2, kLeastVariance = 0.04F;
+  constexpr float kUsualDeviations = 2, kLeastVariance = 0.04F;
   Bands beyond{};
   for (int band = 0; band < kBands; band++) {
-    const float score = (levels[band] - mean_[band]) / std::sqrt(variance_[band] + kLeastVariance) - kUsualSwing;
+    const float score = (levels[band] - mean_[band]) / std::sqrt(variance_[band] + kLeastVariance) - kUsualDeviations;
     beyond[band] = score + std::abs(score);
   }
   return sumOf(beyond.data()) / (2 * kBands);
@@ -36,7 +36,7 @@ float Background::salience(const Bands& levels) const {
 
 float Background::excess(const Bands& levels) const { return (sumOf(levels.data()) - sumOf(mean_.data())) / kBands; }
 
-float Background::swing() const {
+float Background::medianVariance() const {
   Bands sorted = variance_;
   std::nth_element(sorted.begin(), sorted.begin() + kBands / 2, sorted.end());
   return sorted[kBands / 2];

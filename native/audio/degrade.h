@@ -1,4 +1,4 @@
-// How a sound would arrive through another microphone, in another room and over noise.
+// Augmentation on mel power: a copy of a sound through another microphone, in another room and over noise.
 #pragma once
 
 #include "audio/acoustics.h"
@@ -14,9 +14,9 @@ struct Conditions : Acoustics {
 /// Frames that `degrade` may add to a sound: a lead-in and the reverberation's tail.
 constexpr int kDegradeMargin = 64;
 
-/// `noise` is mel power, looped as needed. `room` has space for the sound and kDegradeMargin more frames.
-/// Writes `background` [kBands] as a listener would estimate it, and returns the audible part of `room`.
-Floats degrade(ConstFloats power, const Conditions& conditions, ConstFloats noise, Random& random, Floats room,
+/// `noise` is mel power, looped as needed. `buffer` has space for the sound and kDegradeMargin more frames.
+/// Writes `background` [kBands] as a listener would estimate it, and returns the audible part of `buffer`.
+Floats degrade(ConstFloats power, const Conditions& conditions, ConstFloats noise, Random& random, Floats buffer,
                float* background);
 
 }  // namespace pinna

@@ -30,22 +30,22 @@ class Clip {
       levels_[t] = smoothedLevels(frame(std::max(t - 1, 0)), frame(t), frame(std::min(t + 1, frames_ - 1)));
       energies_[t] = sumOf(frame(t));
     }
-    live_ = trimmed(energies_, {0, frames_}, kDigitalSilence);
+    content_ = trimmed(energies_, {0, frames_}, kDigitalSilence);
   }
 
   Isolated isolate() {
     Isolated found{};
-    Stretch sound = live_;
-    if (live_.length() > 2 * kSeedFrames) {
+    Stretch sound = content_;
+    if (content_.length() > 2 * kSeedFrames) {
       Background background = quietest();
       for (int round = 0; round < 2; round++) background = aroundSalient(background);
       measure(background);
       Stretch salient = salientStretch(saliences_);
       if (showsBackground(salient, background)) {
         sound = salient;
-        sound.first -= faintEdge(salient.first - live_.first, kFaintEdgeNepers,
+        sound.first -= faintEdge(salient.first - content_.first, kFaintEdgeNepers,
                                  [&](int away) { return background.excess(levels_[salient.first - 1 - away]); });
-        sound.end += faintEdge(live_.end - salient.end, kFaintEdgeNepers,
+        sound.end += faintEdge(content_.end - salient.end, kFaintEdgeNepers,
                                [&](int away) { return background.excess(levels_[salient.end + away]); });
         found.background = background.power();
         found.salience = peakOf(saliences_);
@@ -63,7 +63,7 @@ class Clip {
 
   /// The quietest kSeedFrames, leaving out the frames that digital silence reaches into.
   Background quietest() const {
-    const int first = live_.first + 4, end = live_.end - 4;
+    const int first = content_.first + 4, end = content_.end - 4;
     int best = first;
     float sum = 0, least = INFINITY;
     for (int t = first; t < end; t++) {
@@ -79,7 +79,7 @@ class Clip {
   }
 
   void measure(const Background& background) {
-    for (int t = live_.first; t < live_.end; t++) saliences_[t] = background.salience(levels_[t]);
+    for (int t = content_.first; t < content_.end; t++) saliences_[t] = background.salience(levels_[t]);
   }
 
   /// A new estimate from every frame that is not near a salient one.
@@ -87,7 +87,7 @@ class Clip {
     measure(before);
     Background background;
     int count = 0;
-    for (int t = live_.first + 4; t < live_.end - 4; t++) {
+    for (int t = content_.first + 4; t < content_.end - 4; t++) {
       const float* near = saliences_.data + t;
       if (*std::max_element(near - 4, near + 3) > kQuiet) continue;
       learn(background, t);
@@ -99,13 +99,13 @@ class Clip {
   /// Whether the quiet parts are a background, and not the sound's own pauses and tail.
   bool showsBackground(Stretch sound, const Background& background) const {
     if (sound.length() == 0) return false;
-    const int lead = sound.first - live_.first, tail = live_.end - sound.end;
+    const int lead = sound.first - content_.first, tail = content_.end - sound.end;
     const float peak = peakOf(saliences_);
     // Someone has already cut the clip and framed it in digital silence, so only a clear case counts.
-    if (frames_ - live_.length() >= 4) return std::min(lead, tail) >= 25 && peak > 4;
+    if (frames_ - content_.length() >= 4) return std::min(lead, tail) >= 25 && peak > 4;
     if (std::min(lead, tail) >= 15 && lead + tail >= 2 * kSeedFrames) return true;
     // On one side alone, it has to be long and steady.
-    return std::max(lead, tail) >= 50 && background.swing() < 0.25F && peak > 2;
+    return std::max(lead, tail) >= 50 && background.medianVariance() < 0.25F && peak > 2;
   }
 
   ConstFloats power_;
@@ -113,7 +113,7 @@ class Clip {
   Span<Bands> levels_;
   Floats energies_, saliences_;
   Workspace memory_;
-  Stretch live_{};  // without the digital silence at its ends
+  Stretch content_{};  // without the digital silence at its ends
 };
 
 }  // namespace

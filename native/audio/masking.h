@@ -1,4 +1,4 @@
-// Lifts a sound out of its background, and draws it on a scale that ignores gain.
+// A soft mask that suppresses a sound's background, and log levels that do not depend on gain.
 #pragma once
 
 #include "audio/spectrum.h"
@@ -23,11 +23,14 @@ void mask(const MelExcerpt& excerpt, Floats masked);
 /// Maps power to levels: 1 at `peak`, 0 at kLevelDecibels below it and under.
 void toLevels(ConstFloats power, float peak, float* levels);
 
-/// The encoder's input, [frames × kBands × 2]: the masked sound's level, and how much the mask took away,
-/// so that the encoder can tell a quiet band from a drowned one. Leaves the first of the two in `levels` as well.
+/// The excerpt encoder's input, [frames × kBands × 2]: the masked sound's level, and how much the mask took away,
+/// so that the encoder can tell a quiet band from one that noise covers. Leaves the first of the two in `levels` as
+/// well.
 void maskedLevels(const MelExcerpt& excerpt, Floats levels, float* maps);
 
+/// The largest value, and at least kSilence.
 float peakOf(ConstFloats power);
+/// The sum of one frame's kBands values.
 float sumOf(const float* frame);
 
 }  // namespace pinna

@@ -20,7 +20,7 @@ void Normaliser::process(ConstFloats power, float* maps) {
     Bands cells{}, levels{}, means{}, rises{};
     for (int band = 0; band < kBands; band++) cells[band] = power[at + band] < kLoudest ? power[at + band] : 0;
     const float loudest = peakOf({cells.data(), kBands});
-    // A glitch far over full scale would otherwise leave the scales deaf for half a minute.
+    // A glitch far over full scale would otherwise make all later audio count as silence for half a minute.
     if (peak_ > kOverFullScale && loudest > kSilence && loudest < peak_ * kRange * 1e-3F) *this = {};
     peak_ = std::max({peak_ * kPeakKept, loudest, kSilence / kRange});
     frames_ = std::min(frames_ + 1, kMeanFrames);

@@ -16,7 +16,7 @@ class Normaliser {
  private:
   Bands floor_{}, mean_{};  // in nepers, and as power
   float peak_ = 0;          // as power
-  float frames_ = 0;        // so far, while that matters
+  float frames_ = 0;        // so far, up to the running mean's time constant
 };
 
 }  // namespace pinna

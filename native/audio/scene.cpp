@@ -22,11 +22,11 @@ void addHiss(float decibels, Random& random, Floats power) {
   Bands level{};
   for (int band = 0; band < kBands; band++)
     level[band] = fromDecibels(decibels - 24 + 0.17F * static_cast<float>(band));
-  const int offset = random.below(kGrainFrames);
+  const int offset = random.below(kFluctuationFrames);
   for (int frame = 0; frame < framesOf(power); frame++) {
     float* cells = power.row(frame, kBands);
-    const float* flicker = grain(offset + frame);
-    for (int band = 0; band < kBands; band++) cells[band] += level[band] * flicker[band];
+    const float* fluctuation = noiseFluctuation(offset + frame);
+    for (int band = 0; band < kBands; band++) cells[band] += level[band] * fluctuation[band];
   }
 }
 
@@ -47,29 +47,30 @@ void compress(float compression, Random& random, Floats power) {
 }  // namespace
 
 void mix(const std::vector<Track>& tracks, const Microphone& microphone, Random& random, const Scene& scene) {
-  std::vector<Floats> heard(tracks.size());
+  std::vector<Floats> reverberant(tracks.size());
   const Workspace memory("a scene", [&](Plan& plan) {
-    for (size_t i = 0; i < tracks.size(); i++) heard[i] = plan.take(framesOf(tracks[i].power) + kTail, kBands);
+    for (size_t i = 0; i < tracks.size(); i++) reverberant[i] = plan.take(framesOf(tracks[i].power) + kTail, kBands);
   });
   addHiss(microphone.hiss, random, scene.power);
   for (size_t i = 0; i < tracks.size(); i++) {
-    copy(tracks[i].power, heard[i].data);
-    reverberate(heard[i], tracks[i].acoustics, random);
-    const float gain = fromDecibels(tracks[i].decibels) / (loudness(heard[i]).first + kSilence);
-    const int offset = random.below(kGrainFrames);
-    forEachFrame(heard[i], tracks[i].at, scene, [&](int frame, float* cells) {
+    copy(tracks[i].power, reverberant[i].data);
+    reverberate(reverberant[i], tracks[i].acoustics, random);
+    const float gain = fromDecibels(tracks[i].decibels) / (loudness(reverberant[i]).first + kSilence);
+    const int offset = random.below(kFluctuationFrames);
+    forEachFrame(reverberant[i], tracks[i].at, scene, [&](int frame, float* cells) {
       float* sum = scene.power.row(frame, kBands);
-      const float* flicker = grain(offset + frame);
+      const float* fluctuation = noiseFluctuation(offset + frame);
       for (int band = 0; band < kBands; band++) cells[band] *= gain * microphone.response[band];
-      for (int band = 0; band < kBands; band++) sum[band] = incoherentSum(sum[band], cells[band], flicker[band]);
+      for (int band = 0; band < kBands; band++) sum[band] = incoherentSum(sum[band], cells[band], fluctuation[band]);
     });
   }
   const size_t hops = framesOf(scene.power) / kHopFrames;
   for (size_t i = 0; i < tracks.size(); i++) {
     float peak = kSilence;
-    forEachFrame(heard[i], tracks[i].at, scene, [&](int, const float* cells) { peak = std::max(peak, sumOf(cells)); });
+    forEachFrame(reverberant[i], tracks[i].at, scene,
+                 [&](int, const float* cells) { peak = std::max(peak, sumOf(cells)); });
     const float floor = kFaintestCell * peak / 8;  // the loudest frame's power lies in about 8 bands
-    forEachFrame(heard[i], tracks[i].at, scene, [&](int frame, const float* cells) {
+    forEachFrame(reverberant[i], tracks[i].at, scene, [&](int frame, const float* cells) {
       const float* sum = scene.power.row(frame, kBands);
       Bands shares{};
       for (int band = 0; band < kBands; band++) shares[band] = cells[band] / (std::max(sum[band], cells[band]) + floor);

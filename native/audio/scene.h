@@ -1,4 +1,4 @@
-// Mixes sounds into a scene on mel power, and says how well each can be heard in it.
+// Mixes sounds into a scene on mel power, and measures how audible each one is in each hop.
 #pragma once
 
 #include "audio/acoustics.h"

@@ -1,4 +1,4 @@
-// Auditory statistics: what a sound is like on average, whatever its length.
+// Auditory statistics: a fixed-length summary of a sound's cepstra and spectro-temporal modulations.
 #pragma once
 
 #include "audio/cepstrum.h"

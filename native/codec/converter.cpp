@@ -75,8 +75,8 @@ Converter::Converter(int rate, int channels, std::shared_ptr<MicrophoneArray> ar
       array_(std::move(array)),
       microphones_(microphonesOf(rate, channels, array_.get())),
       resampler_(rate, 1, kQuality),
-      taken_(rate),
-      made_(kRate) {
+      inputPeak_(rate),
+      outputPeak_(kRate) {
   if (microphones_.size() == 1) return;
   selector_.emplace(rate, microphones_.size());
   if (!array_) return;
@@ -88,8 +88,8 @@ void Converter::resample(ConstFloats samples, std::vector<float>& out) {
   const size_t before = out.size();
   resampler_.process(samples, out);
   if (rate_ <= kRate) return;
-  taken_.add(samples);
-  made_.add({out.data() + before, out.size() - before});
+  inputPeak_.add(samples);
+  outputPeak_.add({out.data() + before, out.size() - before});
 }
 
 void Converter::process(ConstFloats frames, std::vector<float>& out) {

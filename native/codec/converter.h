@@ -57,7 +57,7 @@ class Converter {
  public:
   static constexpr int kLowestRate = 1000, kHighestRate = 768000, kMostChannels = 64;
 
-  /// With an `array`, only its microphones are heard, and it is given all of them from its time 0 on.
+  /// With an `array`, only the channels that are its microphones are used. It is restarted, and is fed their audio.
   Converter(int rate, int channels, std::shared_ptr<MicrophoneArray> array = nullptr);
 
   size_t channels() const { return channels_; }
@@ -65,8 +65,8 @@ class Converter {
   void process(ConstFloats frames, std::vector<float>& out);
   /// Appends what is still held, at the end of the input.
   void flush(std::vector<float>& out);
-  /// The share of the power that lies below 8 kHz and so is kept, where the input so far is loudest.
-  double keptShare() const { return taken_.value() > 0 ? made_.value() / taken_.value() : 1; }
+  /// The peak power after resampling over that before. It is low if the sound lies mostly above 8 kHz.
+  double keptShare() const { return inputPeak_.value() > 0 ? outputPeak_.value() / inputPeak_.value() : 1; }
 
  private:
   void resample(ConstFloats samples, std::vector<float>& out);
@@ -78,7 +78,7 @@ class Converter {
   std::vector<DcBlocker> blockers_;  // for each microphone, once there is a sample
   std::optional<Selector> selector_;
   Resampler resampler_;
-  PeakPower taken_, made_;
+  PeakPower inputPeak_, outputPeak_;
   std::optional<Resampler> arrayResampler_;
   std::vector<float> centred_, scratch_;
 };

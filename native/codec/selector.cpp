@@ -8,13 +8,15 @@ namespace {
 constexpr int kBlocksPerSecond = 50;
 /// Blocks that are heard before the first choice, and over which correlations are averaged.
 constexpr size_t kFirstBlocks = 15, kMeanBlocks = 50;
-/// In dB: the rise that is a sound, the range past which no channel is better, and how it fades in a block of sound.
-constexpr float kSound = 10, kAmple = 30, kFading = 0.04F;
-/// In dB: the lead that another channel needs, and what it is worth to be no hiss and to be one of an array.
+/// In dB: the least rise over the floor that counts as a sound, the cap on a rise, and how far a channel's range falls
+/// in each block of sound.
+constexpr float kSoundRise = 10, kMostRise = 30, kFading = 0.04F;
+/// In dB: the margin needed to switch channels, the bonus for not being white noise, and the bonus for being in an
+/// array.
 constexpr float kLead = 6, kColoured = 8, kInArray = 100;
 /// Channels that correlate this well are microphones in one place, until they miss this many blocks of sound.
-constexpr float kAlike = 0.4F;
-constexpr int kMostUnheard = 20 * kBlocksPerSecond;
+constexpr float kArrayCorrelation = 0.4F;
+constexpr int kMostMissed = 20 * kBlocksPerSecond;
 
 void follow(float& mean, float value, size_t count) {
   mean += (value - mean) / static_cast<float>(std::min(count, kMeanBlocks));
@@ -31,33 +33,33 @@ void Selector::Channel::measure(ConstFloats block) {
   if (silent) return;
   const float level = 10 * std::log10(energy);
   levels[counted++ % kFloorBlocks] = level;
-  follow(colour, kernels().dot(block.data, block.data + 1, block.size - 1) / energy, counted);
+  follow(autocorrelation, kernels().dot(block.data, block.data + 1, block.size - 1) / energy, counted);
   const float least = *std::min_element(levels.begin(), levels.begin() + std::min(counted, kFloorBlocks));
   // A floor that leaps is a channel that broke or died, and what it heard before no longer counts.
   if (const float leap = std::abs(least - floor); leap > kLead) range = std::max(0.0F, range - leap);
   floor = least;
   // A clip may begin at its loudest, and then only falls.
   if (counted <= kFirstBlocks)
-    range = std::min(*std::max_element(levels.begin(), levels.begin() + counted) - floor, kAmple);
-  rise = std::min(level - floor, kAmple);
+    range = std::min(*std::max_element(levels.begin(), levels.begin() + counted) - floor, kMostRise);
+  rise = std::min(level - floor, kMostRise);
 }
 
-void Selector::judge(size_t at) {
+void Selector::measureBlock(size_t at) {
   bool sound = false;
   for (Channel& channel : channels_) {
     channel.measure({channel.held.data() + at, block_});
-    sound = sound || channel.rise > kSound;
+    sound = sound || channel.rise > kSoundRise;
   }
   for (size_t index = 0; index < channels_.size(); index++) {
     Channel& channel = channels_[index];
     channel.range = std::max(channel.rise, channel.range - (sound ? kFading : 0));
-    channel.unheard = channel.rise > kSound ? 0 : std::min(kMostUnheard, channel.unheard + (sound ? 1 : 0));
+    channel.missed = channel.rise > kSoundRise ? 0 : std::min(kMostMissed, channel.missed + (sound ? 1 : 0));
     for (size_t next = 0; next < 2 && channels_.size() > 2; next++) {
       const Channel& other = channels_[(index + next + 1) % channels_.size()];
       if (channel.silent) continue;
       const float product = kernels().dot(channel.held.data() + at, other.held.data() + at, block_);
       const float norm = std::sqrt(channel.energy) * std::sqrt(other.energy);
-      follow(channel.likeness[next], other.silent ? 0 : product / norm, channel.counted);
+      follow(channel.correlation[next], other.silent ? 0 : product / norm, channel.counted);
     }
   }
 }
@@ -70,11 +72,11 @@ size_t Selector::choose() const {
     // The robot's own playback rises higher than any microphone, but is like none of them.
     bool inArray = false;
     for (size_t next = 0; next < 2; next++) {
-      const float before = channels_[(index + count - next - 1) % count].likeness[next];
-      inArray = inArray || std::max(std::abs(channel.likeness[next]), std::abs(before)) > kAlike;
+      const float before = channels_[(index + count - next - 1) % count].correlation[next];
+      inArray = inArray || std::max(std::abs(channel.correlation[next]), std::abs(before)) > kArrayCorrelation;
     }
-    const float score = channel.range + kColoured * std::abs(channel.colour);
-    return inArray && channel.unheard < kMostUnheard ? score + kInArray : score;
+    const float score = channel.range + kColoured * std::abs(channel.autocorrelation);
+    return inArray && channel.missed < kMostMissed ? score + kInArray : score;
   };
   size_t best = chosen_;
   for (size_t index = 0; index < count; index++)
@@ -96,7 +98,7 @@ void Selector::emit(size_t count, std::vector<float>& out) {
   for (size_t i = 0; from != to && i < count; i++)
     out.push_back(from[i] + std::min(1.0F, step * static_cast<float>(i)) * (to[i] - from[i]));
   for (Channel& channel : channels_) channel.held.clear();
-  judged_ = 0;
+  measured_ = 0;
   chosen_ = next;
   started_ = true;
 }
@@ -104,24 +106,24 @@ void Selector::emit(size_t count, std::vector<float>& out) {
 void Selector::process(ConstFloats frames, std::vector<float>& out) {
   const size_t count = channels_.size(), length = frames.size / count;
   for (size_t at = 0; at < length;) {
-    const size_t held = channels_[0].held.size(), taken = std::min(length - at, judged_ + block_ - held);
+    const size_t held = channels_[0].held.size(), taken = std::min(length - at, measured_ + block_ - held);
     for (size_t index = 0; index < count; index++) {
       std::vector<float>& samples = channels_[index].held;
       samples.resize(held + taken);
       for (size_t i = 0; i < taken; i++) samples[held + i] = frames.row(at + i, count)[index];
     }
     at += taken;
-    if (held + taken < judged_ + block_) break;
-    judge(judged_);
-    judged_ += block_;
-    if (started_ || judged_ == kFirstBlocks * block_) emit(judged_, out);
+    if (held + taken < measured_ + block_) break;
+    measureBlock(measured_);
+    measured_ += block_;
+    if (started_ || measured_ == kFirstBlocks * block_) emit(measured_, out);
   }
 }
 
 void Selector::flush(std::vector<float>& out) {
   const size_t held = channels_[0].held.size();
-  for (Channel& channel : channels_) channel.held.resize(judged_ + block_);
-  if (judged_ == 0 && !started_) judge(0);
+  for (Channel& channel : channels_) channel.held.resize(measured_ + block_);
+  if (measured_ == 0 && !started_) measureBlock(0);
   emit(held, out);
 }
 

@@ -1,4 +1,5 @@
-// Chooses the channel that hears best. A mean of channels would take in a noisy one, and cancel parts of a sound.
+// Chooses the channel with the best signal-to-noise ratio. A mean of channels would take in a noisy one, and cancel
+// parts of a sound.
 #pragma once
 
 #include <array>
@@ -31,21 +32,21 @@ class Selector {
     size_t counted = 0;  // blocks that were not all zeros
     bool silent = true;
     float energy = 0, floor = 0, rise = 0;
-    float range = 0;                  // the rise of the recent sounds
-    float colour = 0;                 // the correlation of neighbouring samples, which hiss lacks
-    std::array<float, 2> likeness{};  // the correlation with each of the next two channels
-    int unheard = 0;                  // blocks of sound in others since it last heard one
+    float range = 0;                     // the rise of the recent sounds
+    float autocorrelation = 0;           // the correlation of neighbouring samples, which hiss lacks
+    std::array<float, 2> correlation{};  // the correlation with each of the next two channels
+    int missed = 0;                      // blocks of sound in others since it last heard one
 
     void measure(ConstFloats block);
   };
 
-  void judge(size_t at);
+  void measureBlock(size_t at);
   size_t choose() const;
   void emit(size_t count, std::vector<float>& out);
 
   size_t block_;
   std::vector<Channel> channels_;
-  size_t judged_ = 0;  // of the held samples
+  size_t measured_ = 0;  // of the held samples
   size_t chosen_ = 0;
   bool started_ = false;
 };

@@ -59,7 +59,7 @@ std::vector<ClassifierTrainer::Patch> ClassifierTrainer::cut(size_t first, size_
 }
 
 /// Runs the patch forward, adds it to the shard's score and returns its class probabilities.
-Floats ClassifierTrainer::judge(const Patch& patch, int shard) {
+Floats ClassifierTrainer::scorePatch(const Patch& patch, int shard) {
   const Floats probabilities(probabilities_.row(shard, classes_), classes_);
   copy(passes_[shard].forward(patch.values), probabilities.data);
   softmax(probabilities);
@@ -84,7 +84,7 @@ Score ClassifierTrainer::learn(float rate, Random& random) {
     const int size = std::min(settings_.batch, count - first);
     shards_.sum(network_, settings_.threads, size, [&](int i, int shard, ConstFloats transposed, Backward& backward) {
       const Patch& patch = training_[first + i];
-      const Floats gradient = judge(patch, shard);
+      const Floats gradient = scorePatch(patch, shard);
       gradient[patch.label] -= 1;
       for (float& value : gradient) value *= patch.weight * static_cast<float>(count) / static_cast<float>(size);
       passes_[shard].backward(gradient, transposed, backward);
@@ -96,7 +96,7 @@ Score ClassifierTrainer::learn(float rate, Random& random) {
 
 Score ClassifierTrainer::validate() {
   parallelFor(settings_.threads, Shards::kCount, [this](int shard) {
-    for (size_t i = shard; i < validation_.size(); i += Shards::kCount) judge(validation_[i], shard);
+    for (size_t i = shard; i < validation_.size(); i += Shards::kCount) scorePatch(validation_[i], shard);
   });
   return takeScore();
 }

@@ -16,7 +16,7 @@ struct ClassifierSettings {
   int stride, batch, threads;
 };
 
-/// Every class counts alike in both, however many patches it has.
+/// Mean cross-entropy, and the share of patches that are right. Every class counts alike, however many patches it has.
 struct Score {
   double loss, accuracy;
 };
@@ -41,7 +41,7 @@ class ClassifierTrainer {
   };
 
   std::vector<Patch> cut(size_t first, size_t end, Span<const int32_t> labels) const;
-  Floats judge(const Patch& patch, int shard);
+  Floats scorePatch(const Patch& patch, int shard);
   Score takeScore();
 
   Network& network_;

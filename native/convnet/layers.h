@@ -10,8 +10,8 @@ struct LayerState {
   int frames = 0;                // of the present input
   const float* input = nullptr;  // padded, if the layer pads
   Floats padded, output;
-  Floats gates, carried;      // of a recurrence: [frames × maps], and its last output
-  Span<int32_t> cells, taps;  // where each output cell's patch starts in the input, and each tap within a patch
+  Floats gates, carried;           // of a recurrence: [frames × maps], and its last output
+  Span<int32_t> cells, taps;       // where each output cell's patch starts in the input, and each tap within a patch
   QuantisedConvolution quantised;  // for a quantised layer, in place of the padded input and those tables
 
   void plan(Plan& plan, const Layer& layer);
@@ -27,7 +27,7 @@ struct LayerGradients {
   const float* transposed;  // from Network::transposeWeights
 };
 
-/// Pads the input and fills the patch tables, which is all that cutting patches needs.
+/// Pads the input and fills the patch tables. Pre-training also calls it alone, to cut patches.
 void layPatches(const Layer& layer, LayerState& state, const float* input, int frames);
 void forwardLayer(const Layer& layer, LayerState& state, const float* parameters, const float* input, int frames);
 void backwardLayer(const Layer& layer, const LayerState& state, const LayerGradients& gradients);

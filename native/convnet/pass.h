@@ -1,4 +1,4 @@
-// One example's way through a network and back.
+// The forward and backward pass of one example through a network.
 #pragma once
 
 #include "convnet/layers.h"
@@ -27,7 +27,7 @@ class Pass {
   /// Writes ∂E/∂example too if `exampleGradient` is given.
   void backward(ConstFloats outputGradient, ConstFloats transposed, Backward& backward,
                 float* exampleGradient = nullptr) const;
-  /// What layer `index` gave in the last call, and more room after it.
+  /// Layer `index`'s whole output buffer. The last call's output is at its start.
   ConstFloats output(size_t index) const { return states_[index].output; }
   /// Runs as far as layer `index` and returns its state with the patches laid out.
   const LayerState& patches(ConstFloats example, size_t index);

@@ -13,14 +13,14 @@ namespace pinna {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-/// Waking a thread takes about as long as this, so a thread first watches for so long whether it need sleep at all.
-constexpr std::chrono::microseconds kWatching{100};
+/// Waking a thread takes about as long as this, so an idle thread spins for this long before it sleeps.
+constexpr std::chrono::microseconds kSpinTime{100};
 constexpr std::chrono::seconds kIdleLife{2};
 constexpr int kNiceness = 10;
 
 template <class Condition>
-void watchFor(Condition condition) {
-  for (const auto end = Clock::now() + kWatching; !condition() && Clock::now() < end;) std::this_thread::yield();
+void spinUntil(Condition condition) {
+  for (const auto end = Clock::now() + kSpinTime; !condition() && Clock::now() < end;) std::this_thread::yield();
 }
 
 /// One call's tasks. It lives on the caller's stack.
@@ -52,7 +52,7 @@ class Pool {
     offer(batch);
     if (helps) {
       batch.drain();
-      watchFor([&] { return batch.working == 0; });
+      spinUntil([&] { return batch.working == 0; });
     }
     std::unique_lock lock(mutex_);
     finished_.wait(lock, [&] { return batch.next >= batch.count && batch.working == 0; });
@@ -88,7 +88,7 @@ class Pool {
       batch->working--, idle_++;
       finished_.notify_all();
       lock.unlock();
-      watchFor([&] { return vacancies_ > 0; });
+      spinUntil([&] { return vacancies_ > 0; });
       lock.lock();
     }
     idle_--;

@@ -10,7 +10,7 @@
 namespace pinna {
 namespace {
 
-constexpr int kRemembered = 6 * kRate;
+constexpr int kRingSamples = 6 * kRate;
 /// A short window and step, in samples, so that a frame can hold an onset without its echoes.
 constexpr int kWindow = 256, kStep = 64;
 constexpr int kMostFrames = MicrophoneArray::kLongest / kStep + 1;
@@ -53,7 +53,7 @@ MicrophoneArray::MicrophoneArray(const std::vector<std::optional<Position>>& cha
   const size_t count = microphones_.size();
   if (count < 2) return;
   memory_ = Workspace("the microphone array", [&](Plan& plan) {
-    ring_ = plan.take(count, kRemembered);
+    ring_ = plan.take(count, kRingSamples);
     samples_ = plan.take(kLongest + kFftSize);
     re_ = plan.take(count * kArrayBins, kMostFrames);
     im_ = plan.take(count * kArrayBins, kMostFrames);
@@ -66,24 +66,24 @@ MicrophoneArray::MicrophoneArray(const std::vector<std::optional<Position>>& cha
 void MicrophoneArray::push(ConstFloats frames, size_t best) {
   best_ = best;
   const size_t count = microphones_.size();
-  auto at = static_cast<size_t>(received_ % kRemembered);
+  auto at = static_cast<size_t>(received_ % kRingSamples);
   for (size_t frame = 0; frame < frames.size / count; frame++, received_++) {
-    for (size_t index = 0; index < count; index++) ring_.row(index, kRemembered)[at] = frames.row(frame, count)[index];
-    if (++at == kRemembered) at = 0;
+    for (size_t index = 0; index < count; index++) ring_.row(index, kRingSamples)[at] = frames.row(frame, count)[index];
+    if (++at == kRingSamples) at = 0;
   }
 }
 
 int MicrophoneArray::transform(int64_t from, int64_t end) {
   static const Tables tables;
-  from = std::max({from, received_ - kRemembered, int64_t{0}});
+  from = std::max({from, received_ - kRingSamples, int64_t{0}});
   const auto length = static_cast<int>(std::min({end, received_, from + kLongest}) - std::min(from, end));
   if (length < kWindow || ring_.size == 0) return 0;
   const int frames = (length - kWindow) / kStep + 1;
   const Floats power = power_.slice(0, size_t{kArrayBins} * frames);
   for (size_t index = 0; index < microphones_.size(); index++) {
     // The window lies at the end of its frame, so zeros come first.
-    const float* ring = ring_.row(index, kRemembered);
-    const auto at = static_cast<int>(from % kRemembered), head = std::min(length, kRemembered - at);
+    const float* ring = ring_.row(index, kRingSamples);
+    const auto at = static_cast<int>(from % kRingSamples), head = std::min(length, kRingSamples - at);
     std::copy_n(ring, length - head, std::copy_n(ring + at, head, samples_.data + kFftSize - kWindow));
     kernels().fourier(tables.plan(), samples_.data, frames, re_.row(index, power.size), im_.row(index, power.size));
   }

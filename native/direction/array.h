@@ -12,7 +12,7 @@ namespace pinna {
 /// Nothing is transformed until a direction is asked for. Times are samples at 16 kHz since `restart`.
 class MicrophoneArray {
  public:
-  /// The most samples that one question covers.
+  /// The most samples that one call of `spectrum` or `locate` analyses.
   static constexpr int kLongest = 16000;
 
   /// One entry for each channel of the input, empty where that is no microphone.
@@ -26,7 +26,7 @@ class MicrophoneArray {
   /// Takes [frames × microphones], and the microphone that hears best, by which cells are weighed.
   void push(ConstFloats frames, size_t best);
 
-  /// Writes the mean power [kArrayBins] between two times, or zeros if that is not remembered.
+  /// Writes the mean power [kArrayBins] between two times, or zeros if the ring buffer no longer holds that audio.
   void spectrum(int64_t from, int64_t end, float* power);
   /// Degrees anticlockwise from +x, if they can be told. Only what stands above `background` [kArrayBins] counts,
   /// and with `expected` [kArrayBins], only bands that hold about as much as a sound of that spectrum would.

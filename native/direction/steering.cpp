@@ -18,7 +18,7 @@ constexpr float kThin = 0.003F * kStepsPerMetre;
 constexpr std::array<float, 4> kElevations{15, 35, 55, 70};
 /// A peak must be this many times the response of unrelated channels, and this share of a perfect source's.
 constexpr float kLeastSignificance = 5, kLeastCoherence = 0.25F;
-/// A second peak this high makes the first a guess.
+/// No direction is given if a second peak, at least kRivalDegrees away, reaches this share of the first.
 constexpr float kRival = 0.95F;
 constexpr int kRivalDegrees = 45;
 

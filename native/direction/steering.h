@@ -1,4 +1,4 @@
-// From the phase differences between microphones to the direction that explains them best.
+// Steered response power: the direction that best explains the phase differences between microphones.
 #pragma once
 
 #include <array>
@@ -23,7 +23,7 @@ class Steering {
 
   explicit Steering(const std::vector<Position>& microphones);
 
-  /// Each microphone with each later one.
+  /// The number of pairs of microphones.
   size_t pairs() const { return baselines_.size(); }
   /// Degrees anticlockwise from +x. `cross` is each pair's cross-spectrum, [pairs × kArrayBins × 2].
   /// Empty if no direction stands out.

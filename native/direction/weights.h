@@ -1,4 +1,4 @@
-// How much each cell of a spectrogram says about the direction of one sound.
+// Time-frequency weights for SRP-PHAT, which favour onsets and the bands of the expected sound.
 #pragma once
 
 #include "core/constants.h"
@@ -13,7 +13,7 @@ constexpr int kBandBins = 4, kArrayBands = kArrayBins / kBandBins;
 /// accounts for, from 0 to 1. All are 1 if nothing is expected.
 void explainCells(ConstFloats power, ConstFloats expected, Floats shares);
 
-/// Writes a weight for each frame of one bin's power. Its first frames only tell what came before.
+/// Writes a weight for each frame of one bin's power. The first six frames get 0, as they only set the earlier level.
 void weighCells(ConstFloats power, float background, const float* shares, float* weights);
 
 }  // namespace pinna

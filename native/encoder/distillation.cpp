@@ -16,7 +16,7 @@ Distillation::Distillation(Network network, const DistillationSettings& settings
     for (Worker& worker : workers_) {
       worker.pass.plan(plan);
       worker.maps = plan.take(network_.input().size());
-      worker.slopes = plan.take(network_.output().size());
+      worker.gradients = plan.take(network_.output().size());
       worker.losses = plan.take(settings.heads.size());
     }
     shards_.plan(plan, network_);
@@ -31,18 +31,18 @@ void Distillation::compare(ConstFloats outputs, ConstFloats targets, ConstFloats
   for (size_t part = 0, at = 0; part < weights.size; part++) {
     const size_t head = part % heads, size = settings_.heads[head];
     const float weight = scale * weights[part];
-    const Floats slopes = worker.slopes.slice(at, size);
+    const Floats gradients = worker.gradients.slice(at, size);
     const float *output = outputs.data + at, *target = targets.data + at;
     float loss = 0;
     if (head + 1 < heads) {
-      for (size_t i = 0; i < size; i++) slopes[i] = output[i] - target[i];
-      loss = kernels().dot(slopes.data, slopes.data, size);
-      for (float& slope : slopes) slope *= 2 * weight;
+      for (size_t i = 0; i < size; i++) gradients[i] = output[i] - target[i];
+      loss = kernels().dot(gradients.data, gradients.data, size);
+      for (float& derivative : gradients) derivative *= 2 * weight;
     } else {
-      kernels().sigmoid(slopes.data, output, size);
+      kernels().sigmoid(gradients.data, output, size);
       for (size_t i = 0; i < size; i++) {
         loss += std::max(output[i], 0.0F) - output[i] * target[i] + std::log1p(std::exp(-std::abs(output[i])));
-        slopes[i] = weight * (slopes[i] - target[i]);
+        gradients[i] = weight * (gradients[i] - target[i]);
       }
     }
     worker.losses[head] += weight * loss;
@@ -70,7 +70,7 @@ std::vector<float> Distillation::evaluate(const Examples& batch, bool rounded) {
     worker.pass.restart();
     compare(worker.pass.forward(worker.maps), batch[3 * scene + 1], batch[3 * scene + 2],
             1 / static_cast<float>(scenes * hops), worker);
-    worker.pass.backward(worker.slopes, transposed, backward);
+    worker.pass.backward(worker.gradients, transposed, backward);
   };
   shards_.sum(network_, settings_.threads, static_cast<int>(scenes), learn);
   if (rounded) copy(exact_, network_.parameters().data);

@@ -1,4 +1,5 @@
-// Trains the streaming encoder to give, at every hop of a scene, what its teachers say of the sounds alone.
+// Trains the streaming encoder by distillation: at each hop of a mixed scene, its targets are the teachers' outputs for
+// the unmixed sounds.
 #pragma once
 
 #include "convnet/muon.h"
@@ -34,7 +35,7 @@ class Distillation {
  private:
   struct Worker {
     Pass pass;
-    Floats maps, slopes, losses;
+    Floats maps, gradients, losses;
   };
 
   void compare(ConstFloats outputs, ConstFloats targets, ConstFloats weights, float scale, Worker& worker) const;

@@ -1,4 +1,5 @@
-// Turns a heard sound into the fixed-length description that the default recogniser compares.
+// The excerpt encoder: turns a whole sound's mel power into the fixed-length feature vector, or description, that the
+// default recogniser compares.
 #pragma once
 
 #include "audio/statistics.h"
@@ -14,7 +15,8 @@ class ExcerptEncoder {
   explicit ExcerptEncoder(const Network& encoder);
 
   size_t size() const { return part_.size; }
-  /// Returns how far the sound stands above its background, in nepers. Noise alone gives about 1.
+  /// Writes `description` [size()]. Returns the clarity: how far the sound stands above its background, in nepers.
+  /// Noise alone gives about 1.
   float describe(const MelExcerpt& excerpt, float* description);
 
  private:

@@ -49,7 +49,7 @@ void Listener::averagePower(ConstFloats power, float* spectra, size_t stride) {
 }
 
 size_t Listener::push(ConstFloats power, Span<const int32_t> taught, float* rows) {
-  constexpr float kLeastActivity = -2.2F;  // a chance of 0.1, under which nobody asks how familiar a hop is
+  constexpr float kLeastActivity = -2.2F;  // a chance of 0.1, under which a hop's familiarity is not computed
   requireRoomFor(power.size / kBands);
   require(taught.size == kBlockHops, "there must be a count of taught hops for each hop of a block");
   const size_t outputs = encoder_.width(), stride = width();

@@ -16,14 +16,14 @@ class Listener {
 
   /// Replaces the scorers.
   void score(std::vector<Scorer> scorers);
-  /// A hop's row holds the encoder's outputs, its mean mel power [kBands], how well the room model knows its
-  /// foreground, and then each scorer's scores.
+  /// A hop's row holds the encoder's outputs, its mean mel power [kBands], its foreground's familiarity (see room.h),
+  /// and then each scorer's scores.
   size_t width() const;
 
   /// Writes the mel power [kBlockFrames × kBands at most] of the frames that the samples complete, and returns it.
   ConstFloats analyse(ConstFloats samples, float* power);
   /// Takes mel power [frames × kBands], writes a row for each hop that it completes, and returns their number.
-  /// `taught[i]` says of the last push's hop i how many hops up to it held a taught sound.
+  /// `taught[i]` is the number of hops, ending at hop i of the previous push, that held a taught sound.
   size_t push(ConstFloats power, Span<const int32_t> taught, float* rows);
 
  private:

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kHidden = 32, kUpdates = 3;
 constexpr CdSettings kLearning{1, 0.004F};
-/// Of a value of a visible vector, beside the RBM's own σ of 1.
+/// Each visible vector is scaled to this root mean square. The RBM's own σ is 1.
 constexpr float kDeviation = 1.5F;
 
 void scaleInto(ConstFloats from, float* to) {

@@ -1,4 +1,4 @@
-// What is usual in this room: an RBM that CD-1 trains on the foreground embedding as it listens.
+// The room model: an RBM that learns the room's usual sounds online, by CD-1 on the foreground embedding.
 #pragma once
 
 #include <array>
@@ -16,8 +16,8 @@ class Room {
   size_t size() const { return sum_.size; }
   /// Takes one hop's embedding. The last `taught` hops, this one included, held a taught sound and are never learned.
   void hear(const float* embedding, int taught);
-  /// The cosine between a direction and its reconstruction: near 1 for what the room is full of, near 0 for anything
-  /// new.
+  /// The cosine between a direction and its reconstruction: near 1 for a sound that is common in the room, near 0 for
+  /// anything new.
   float familiarity(const float* direction);
 
  private:

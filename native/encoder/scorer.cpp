@@ -9,7 +9,7 @@ namespace pinna {
 namespace {
 
 constexpr float kInactive = 0.1F;
-constexpr float kSure = 7;  // a higher logit says no more
+constexpr float kMostLogit = 7;  // activity logits are capped at this
 
 float chanceOf(float logit) { return 1 / (1 + std::exp(-logit)); }
 float foregroundWeight(float activity) { return activity * activity; }
@@ -32,7 +32,7 @@ float poolForeground(const Embedding& embedding, ConstFloats outputs, size_t wid
     const float weight = foregroundWeight(chanceOf(row[embedding.activity])) + kLeastWeight;
     kernels().addScaled(direction, row + embedding.first, weight, sum.size);
     total += weight;
-    activity += weight * std::min(row[embedding.activity], kSure);
+    activity += weight * std::min(row[embedding.activity], kMostLogit);
   }
   normalise(sum, direction);
   return activity / total;
@@ -69,12 +69,12 @@ bool Scorer::pool(const float* outputs) {
   const Embedding& at = head_.embedding;
   const float activity = chanceOf(outputs[at.activity]), onset = chanceOf(outputs[at.onset]);
   const float weight = head_.behind ? 1 - (1 - kInactive) * activity : foregroundWeight(activity);
-  // The background's pool waits while a sound covers it. An onset lasts for two hops, so only its rise empties the
-  // other.
+  // The background's average is held while a foreground sound is active. The foreground's is reset by a rise in the
+  // onset probability, and not by its level, as an onset lasts for two hops.
   const float kept = head_.behind ? 1 - (1 - head_.kept) * weight : head_.kept * (1 - std::max(0.0F, onset - onset_));
   onset_ = onset;
   weight_ = kept * weight_ + weight;
-  activity_ = kept * activity_ + weight * (head_.behind ? 0 : std::min(outputs[at.activity], kSure));
+  activity_ = kept * activity_ + weight * (head_.behind ? 0 : std::min(outputs[at.activity], kMostLogit));
   for (int i = 0; i < at.size; i++) pool_[i] = kept * pool_[i] + weight * outputs[at.first + i];
   return head_.behind || activity >= kInactive;
 }
@@ -91,14 +91,14 @@ void Scorer::push(const float* outputs, size_t hops, size_t stride, Room& room, 
   if (rows == 0) return;
 
   // The hops go through each matrix together, so that it is read from memory once.
-  const ConstFloats nearness = bankPass_.forward(directions_.slice(0, static_cast<size_t>(rows) * size));
-  const size_t entries = nearness.size / rows;
+  const ConstFloats bankCosines = bankPass_.forward(directions_.slice(0, static_cast<size_t>(rows) * size));
+  const size_t entries = bankCosines.size / rows;
   multiply({directions_.data, rows, size}, head_.whitening.data, size, whitened_.data);
   for (int row = 0; row < rows; row++) normalise({whitened_.row(row, size), pool_.size}, whitened_.row(row, size));
   multiply({whitened_.data, rows, size}, head_.prototypes.data, paddedCount_, cosines_.data);
   for (int row = 0; row < rows; row++) {
     float* const to = compared.at(row);
-    to[kScoreBankCosine] = kernels().meanOfLargest(nearness.row(row, entries), entries, head_.neighbours);
+    to[kScoreBankCosine] = kernels().meanOfLargest(bankCosines.row(row, entries), entries, head_.neighbours);
     if (!head_.behind) to[kScoreFamiliarity] = room.familiarity(directions_.row(row, size));
     std::copy_n(cosines_.row(row, paddedCount_), count_, to + kScoreCosines);
   }

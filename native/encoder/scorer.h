@@ -6,7 +6,8 @@
 
 namespace pinna {
 
-/// Where an embedding lies in a hop's outputs, and the logits that weigh a hop and that empty a pool.
+/// Indices into a hop's outputs: the embedding's values, the activity logit that weighs the hop in a running average,
+/// and the onset logit that resets that average.
 struct Embedding {
   int first, size;
   int activity, onset;
@@ -21,8 +22,8 @@ float poolForeground(const Embedding& embedding, ConstFloats outputs, size_t wid
 
 struct Head {
   Embedding embedding;
-  int neighbours;          // of the bank, that count
-  bool behind;             // whether it pools the hops without activity
+  int neighbours;          // how many of the bank's nearest entries are averaged
+  bool behind;             // true for the background head, which pools the hops without activity
   float kept;              // the share of the pool that lasts from one hop to the next
   ConstFloats whitening;   // [size × size]
   ConstFloats prototypes;  // [size × count], whitened and of length 1
@@ -30,7 +31,8 @@ struct Head {
 
 class Scorer {
  public:
-  /// `bank` takes up to kBlockHops directions at once, and its filters are directions of other sounds.
+  /// `bank` is a one-layer network whose filters are unit embeddings of untaught sounds. It gives the cosines to them
+  /// of up to kBlockHops embeddings at once.
   Scorer(const Head& head, std::shared_ptr<const Network> bank);
 
   const Head& head() const { return head_; }

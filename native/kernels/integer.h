@@ -76,7 +76,7 @@ void integerTile(const IntegerProduct& product, const int8_t* b, int row, int co
   };
   const ptrdiff_t depth = product.depth;
   ptrdiff_t k = 0;
-  // A live hop gives the deep layers one row. A core that runs in order then needs more work to put between its loads.
+  // While listening live, the deep layers get one row. Unrolling then gives an in-order core work between its loads.
   for (; Rows == 1 && k + 16 <= depth; k += 16) {
     PINNA_UNROLL for (int i = 0; i < 16; i += 4) addDepths(k + i);
   }

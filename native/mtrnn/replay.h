@@ -5,8 +5,8 @@
 
 namespace pinna {
 
-/// It is meant for the stack. A small network and a short sequence, as in the checks made while listening, need no
-/// other memory.
+/// Create it on the stack: it holds a buffer of 128 kB. A small network and a short sequence, as in the checks made
+/// while listening, need no other memory.
 class MtrnnReplay {
  public:
   /// `starts`, at most SequenceGroup::kMost, is how many initial Cs each run tries.

@@ -63,7 +63,7 @@ class SequenceGroup {
   int rowsAt(int step) const { return step < steps() ? starts[step + 1] - starts[step] : 0; }
 };
 
-/// The buffers for one group's way through time.
+/// The buffers and the forward and backward passes of BPTT for one group.
 class Unroll {
  public:
   void plan(Plan& plan, const MtrnnShape& shape, int rows);

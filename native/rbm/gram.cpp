@@ -1,5 +1,5 @@
-// The CD-k update without its fantasy. Gaussian visible units take their means, v = h Wᵀ + b, so whatever the update
-// needs of v follows from h and the Gram matrix WᵀW. Two large products remain of five.
+// The CD-k update without forming the reconstruction v. Gaussian visible units take their means, v = h Wᵀ + b, so
+// whatever the update needs of v follows from h and the Gram matrix WᵀW. Two large products remain of five.
 #include "kernels/matrix.h"
 #include "rbm/rbm.h"
 
@@ -21,7 +21,7 @@ float Rbm::updateByGram(ConstFloats batch, const CdSettings& settings, Random& r
     addRows(values, rows, hidden, 1, sums_.data);
   };
 
-  // The hidden units' drive from the fantasy is h WᵀW + b W + c.
+  // The hidden units' drive from the reconstruction is h WᵀW + b W + c.
   multiply(data, weights.data, hidden, drives_.data, hiddenBias());
   k.sigmoid(positive_.data, drives_.data, count);
   multiply(weights.transposed(), weights.data, hidden, gram_.data);
@@ -36,7 +36,7 @@ float Rbm::updateByGram(ConstFloats batch, const CdSettings& settings, Random& r
 
   // |data - v|² = |data|² + v · (v - 2 data), and v · x = h · (x W) + b · x.
   sumRows(states.data);
-  const Floats dataSum = fantasy_.slice(0, visible), excess = fantasy_.slice(visible, visible);
+  const Floats dataSum = reconstruction_.slice(0, visible), excess = reconstruction_.slice(visible, visible);
   dataSum.fill(0);
   addRows(batch.data, rows, visible, 1, dataSum.data);
   transposeWeights();

@@ -12,7 +12,7 @@ Rbm::Rbm(RbmShape shape, int batch)
         positive_ = plan.take(batch, shape.hidden);
         negative_ = plan.take(batch, shape.hidden);
         scaled_ = plan.take(batch, shape.hidden);
-        fantasy_ = plan.take(batch, shape.visible);
+        reconstruction_ = plan.take(batch, shape.visible);
         if (!gramIsQuicker()) return;
         gram_ = plan.take(shape.hidden, shape.hidden);
         drives_ = plan.take(batch, shape.hidden);
@@ -59,9 +59,9 @@ float Rbm::update(ConstFloats batch, const CdSettings& settings, Random& random)
   hiddenMeans(batch, positive_.data);
   for (int step = 0; step < settings.gibbsSteps; step++) {
     k.bernoulli(scaled_.data, step == 0 ? positive_.data : negative_.data, random.bits(), hiddenCount);
-    visibleMeans(scaled_.data, rows, fantasy_.data);
-    if (!shape_.gaussian) k.bernoulli(fantasy_.data, fantasy_.data, random.bits(), batch.size);
-    hiddenMeans(fantasy_.slice(0, batch.size), negative_.data);
+    visibleMeans(scaled_.data, rows, reconstruction_.data);
+    if (!shape_.gaussian) k.bernoulli(reconstruction_.data, reconstruction_.data, random.bits(), batch.size);
+    hiddenMeans(reconstruction_.slice(0, batch.size), negative_.data);
   }
   const auto nudge = [&](const float* visible, const float* hidden, float rate) {
     scaled_.fill(0);
@@ -71,10 +71,10 @@ float Rbm::update(ConstFloats batch, const CdSettings& settings, Random& random)
   };
   const float rate = settings.rate / static_cast<float>(rows);
   nudge(batch.data, positive_.data, rate);
-  nudge(fantasy_.data, negative_.data, -rate);
-  k.addScaled(fantasy_.data, batch.data, -1, batch.size);
-  addRows(fantasy_.data, rows, shape_.visible, -rate, visibleBias());
-  return k.dot(fantasy_.data, fantasy_.data, batch.size);
+  nudge(reconstruction_.data, negative_.data, -rate);
+  k.addScaled(reconstruction_.data, batch.data, -1, batch.size);
+  addRows(reconstruction_.data, rows, shape_.visible, -rate, visibleBias());
+  return k.dot(reconstruction_.data, reconstruction_.data, batch.size);
 }
 
 double Rbm::learn(ConstFloats data, const CdSettings& settings, Random& random) {

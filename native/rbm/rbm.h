@@ -52,7 +52,7 @@ class Rbm {
 
   RbmShape shape_;
   int batch_;
-  Floats parameters_, transposed_, positive_, negative_, scaled_, fantasy_;
+  Floats parameters_, transposed_, positive_, negative_, scaled_, reconstruction_;
   Floats gram_, drives_, sums_;  // for updateByGram: [hidden × hidden], [batch × hidden] and [hidden]
   Workspace memory_;
 };

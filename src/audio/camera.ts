@@ -16,7 +16,7 @@ export function shownName(device: string): string {
   return `${protocol}//${host}`;
 }
 
-export function addressOf(device: string): URL {
+function addressOf(device: string): URL {
   const url = URL.canParse(device) ? new URL(device) : undefined;
   // A password with a / ? or # in it would be taken for a port and a path.
   if (url?.host && !(url.password === "" && /^\w+:\/\/[^/?#]*:[^@/?#]*[/?#].*@/.test(device)) && !url.hash) return url;

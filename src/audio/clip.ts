@@ -12,16 +12,21 @@ import { type AudioInput, decode, nameOf } from "./input.ts";
 /** One sound, cut out of a clip or a stream. `samples` begins where `power` does. */
 export interface Excerpt extends MelExcerpt {
   samples: Float32Array;
-  /** If the sound hardly stands out, the clip may be one steady sound with a blip in it. This is the clip read that way. */
+  /**
+   * If the sound hardly stands out, the clip may be one steady sound with a blip in it. This then holds the whole clip,
+   * with no background.
+   */
   steady?: MelExcerpt;
-  /** Out of a clip, the mel power of all of it. Out of a stream, the streaming encoder's outputs for the sound's hops. */
+  /**
+   * Out of a clip, the mel power of all of it. Out of a stream, the streaming encoder's outputs for the sound's hops.
+   */
   source: { clip: Float32Array } | { outputs: Float32Array };
 }
 
 export type ClipExcerpt = Excerpt & { source: { clip: Float32Array } };
 
 /** A salience under which a sound hardly stands out. */
-const DOUBTFUL = 2;
+const WEAK_SALIENCE = 2;
 
 export const MOST_SAMPLES: number = LIMITS.clipSeconds * RATE;
 
@@ -32,7 +37,7 @@ export function isSilent(samples: Float32Array): boolean {
   return peak < 1e-7 || peak < 6 * Math.sqrt(dot(samples, samples) / samples.length);
 }
 
-/** Joins blocks that are not needed afterwards. */
+/** Concatenates the blocks, and frees them. */
 function joined(blocks: Float32Array[]): Float32Array {
   const whole = concat(blocks);
   release(...blocks);
@@ -107,7 +112,7 @@ export function excerptOf(clip: Float32Array): ClipExcerpt {
 /** The same, given the clip's mel power. */
 export function excerptIn(power: Float32Array, samples: Float32Array): ClipExcerpt {
   const { first, end, background, salience } = isolate(power);
-  const steady = salience > 0 && salience < DOUBTFUL ? { power, background: new Float32Array(BANDS) } : undefined;
+  const steady = salience > 0 && salience < WEAK_SALIENCE ? { power, background: new Float32Array(BANDS) } : undefined;
   return {
     steady,
     source: { clip: power },

@@ -29,7 +29,7 @@ export function cutShort(name: string): string {
 /** White noise that is recorded at 48 kHz keeps a third of its power, and can be taught. */
 const LEAST_KEPT = 0.25;
 
-/** Call it once all is decoded. */
+/** Refuses a take whose sound lies mostly above 8 kHz. Call it once all is decoded. */
 export function requireAudible(name: string, decoder: { keptShare: number }, { asTake }: DecodeOptions): void {
   if (asTake && decoder.keptShare < LEAST_KEPT)
     throw badAudio(
@@ -38,7 +38,7 @@ export function requireAudible(name: string, decoder: { keptShare: number }, { a
     );
 }
 
-/** The decoders give a cause but cannot know the name. */
+/** Runs `work`, and puts the input's name before the message of any "bad-audio" error. */
 export function named<Result>(name: string, work: () => Result): Result {
   try {
     return work();

@@ -1,4 +1,4 @@
-// What a microphone delivers, before Pinna corrects anything.
+// Measures each channel's raw level, noise, DC offset and clipping, for `pinna doctor`.
 import { quantile } from "../engine/arrays.ts";
 import type { CaptureFormat } from "./alsa.ts";
 import { record } from "./recording.ts";

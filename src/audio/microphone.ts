@@ -19,7 +19,7 @@ export interface MicrophoneStatus {
   lostSeconds?: number;
 }
 
-export interface Capturing {
+export interface CaptureOptions {
   device?: string;
   /** Keep trying if the microphone is not there at the start. Once it has worked, Pinna always does. */
   patient?: boolean;
@@ -48,7 +48,7 @@ export class SignalMonitor {
   #checkAt = GAP_CHECK_SECONDS * RATE;
   #overrun = 0;
 
-  /** Takes arecord's word that audio was lost, which the clocks then need not find. */
+  /** Records an overrun that arecord reported, so that the comparison of clocks does not count it again. */
   overrun(seconds: number): void {
     this.#overrun += seconds;
   }
@@ -79,14 +79,17 @@ export class SignalMonitor {
   }
 }
 
-/** Audio from the microphone until the signal aborts, restarted whenever it stops, with news of its state in between. */
+/**
+ * Audio from the microphone until the signal aborts, restarted whenever it stops, with status events between the
+ * blocks.
+ */
 export async function* capture({
   device = process.env.PINNA_DEVICE,
   patient,
   signal,
   onClipped,
   onArray,
-}: Capturing): AsyncGenerator<Float32Array | MicrophoneStatus> {
+}: CaptureOptions): AsyncGenerator<Float32Array | MicrophoneStatus> {
   let deafSince: number | undefined;
   let lastHeard: number | undefined;
   let complaint = "";

@@ -1,4 +1,4 @@
-// Samples without a header, which get one so that they take the way of a piped WAV file.
+// Puts a WAV header before raw samples, so that they are decoded like a piped WAV file.
 import { badAudio } from "./file.ts";
 
 /** WAV's tag and the bytes of a sample, by ALSA's name for the format. */

@@ -9,9 +9,10 @@ import type { CaptureFormat } from "./alsa.ts";
 import { startArecord } from "./arecord.ts";
 import { shownName, startCamera, withoutSecrets } from "./camera.ts";
 
+/** How often the watchdog looks for a stall within the recorder's `patienceMs`. */
 const CHECKS = 4;
 
-/** Interleaved 32-bit samples. Each chunk lasts until the next. It never ends but by an error that gives the cause. */
+/** Interleaved 32-bit samples. Each chunk lasts until the next. It always ends by throwing the cause. */
 export async function* record(
   format: CaptureFormat,
   signal: AbortSignal,

@@ -1,4 +1,5 @@
-// On the board, as root: turns pinna.txt into the system's own files. boards/debian/bin/pinna-card puts them into effect.
+// On the board, as root: turns pinna.txt into the system's own files. boards/debian/bin/pinna-card puts them into
+// effect.
 import { existsSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
@@ -142,7 +143,7 @@ function requireWhole(text: string, root: string): void {
 }
 
 /** Writes only what differs, so that a boot does not wear the card. */
-async function settle(root: string, files: Files): Promise<void> {
+async function writeChanged(root: string, files: Files): Promise<void> {
   for (const [name, content] of Object.entries(files)) {
     const path = join(root, name);
     if (content === undefined) await rm(path, { force: true });
@@ -153,7 +154,7 @@ async function settle(root: string, files: Files): Promise<void> {
   }
 }
 
-/** What the service will really use, which the board's own pinna.conf has a say in. */
+/** The dashboard's address and token as the service will use them. The board's own pinna.conf can override the card. */
 function accessLines(root: string): string {
   const paths = [SERVICE_FILE, "etc/pinna/pinna.conf"]
     .map((name) => join(root, name))
@@ -179,7 +180,7 @@ export async function applyCard(card: string, root: string): Promise<string | un
     const settings = parseCard(text, SETTINGS_FILE);
     const files = { ...networkFiles(settings.board), ...(await serviceFiles(card, root, settings)) };
     requireWhole(text, root);
-    await settle(root, { ...files, ...(settings.board.wifi && edited(root, RADIO_FILE, withRadioOn)) });
+    await writeChanged(root, { ...files, ...(settings.board.wifi && edited(root, RADIO_FILE, withRadioOn)) });
     const overlay = files[`${OUTBOX}/${OVERLAY_FILE}`];
     if (overlay && overlay !== readText(join(card, OVERLAY_FILE)))
       advice += " Restart once more for the new microphone.";
@@ -187,7 +188,7 @@ export async function applyCard(card: string, root: string): Promise<string | un
     fault = messageOf(error);
     advice = `${SETTINGS_FILE} was NOT used, and the earlier settings stand: ${fault}`;
   }
-  await settle(root, {
+  await writeChanged(root, {
     ...edited(root, MOUNTS_FILE, withPrivateCard),
     [`${OUTBOX}/${STATUS_FILE}`]: `${advice}\n\n${accessLines(root)}\n`,
   });

@@ -107,7 +107,7 @@ export function interruption(): AbortSignal {
   return interrupted.signal;
 }
 
-/** Ctrl-C also ends arecord and connections, and what fails because of that is no news. */
+/** The error to show. After Ctrl-C that is the interruption, and not the failures that it caused. */
 export function causeOf(error: unknown): unknown {
   return interrupted.signal.reason ?? error;
 }

@@ -9,7 +9,7 @@ function harmless(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "\uFFFD");
 }
 
-export function clearProgress(): void {
+function clearProgress(): void {
   if (progressShown) process.stderr.write("\r\x1b[K");
   progressShown = false;
 }

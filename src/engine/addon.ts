@@ -74,7 +74,10 @@ export interface Conditions extends Acoustics {
   seed: number;
 }
 
-/** Where an embedding lies in a hop's outputs, and the logits that weigh a hop and that empty a pool. */
+/**
+ * Indices into a hop's outputs: the embedding's values, the activity logit that weighs the hop in a running average,
+ * and the onset logit that resets that average.
+ */
 export interface Embedding {
   first: number;
   size: number;
@@ -84,7 +87,7 @@ export interface Embedding {
 
 /** An embedding averaged over hops. */
 export interface Pooled {
-  /** Of length 1. */
+  /** The weighted mean embedding, scaled to length 1. */
   direction: Float32Array;
   /** The mean log odds that a sound was in the foreground. */
   activity: number;
@@ -99,7 +102,7 @@ export interface HeadSpec {
   neighbours: number;
   /** The share of its pool that lasts from one hop to the next. */
   kept: number;
-  /** Whether it pools the hops without activity. */
+  /** True for the background head, which pools the hops without activity. */
   behind: boolean;
 }
 
@@ -202,7 +205,7 @@ export interface ContrastiveSettings {
   threads: number;
 }
 
-/** See native/encoder/excerpt.h. */
+/** The excerpt encoder's feature vector, and how far the sound stands above its background, in nepers. */
 export interface Description {
   values: Float32Array;
   clarity: number;
@@ -294,10 +297,10 @@ export interface Addon {
   strokeLengths(excerpt: MelExcerpt, peaks: FluxPeak[], fall: number, longestDip: number): Floats;
   warpedDistance(one: MelExcerpt, other: MelExcerpt): number;
   isolate(power: Floats): Isolated;
-  mask(heard: MelExcerpt): Floats;
+  mask(excerpt: MelExcerpt): Floats;
   /** 1 at `peak`, 0 at 60 dB below it and under. */
   levels(power: Floats, peak: number): Floats;
-  maskedLevels(heard: MelExcerpt): Floats;
+  maskedLevels(excerpt: MelExcerpt): Floats;
   degrade(power: Floats, conditions: Conditions): MelExcerpt;
   mixScene(scene: SceneSpec): Scene;
   renderNotes(notes: Floats, length: number, seed: number): Floats;
@@ -367,7 +370,7 @@ export interface Addon {
   newExcerptEncoder(encoder: NetworkSpec, packed: Uint8Array): Handle<"excerpt">;
   /** Another encoder with the same weights, to work beside this one. */
   excerptEncoderFork(encoder: Handle<"excerpt">): Handle<"excerpt">;
-  describe(encoder: Handle<"excerpt">, heard: MelExcerpt): Description;
+  describe(encoder: Handle<"excerpt">, excerpt: MelExcerpt): Description;
   describeAll(encoder: Handle<"excerpt">, sounds: MelExcerpt[]): Promise<Description[]>;
 
   newStreamEncoder(networks: StreamNetworks): Handle<"encoder">;
@@ -386,7 +389,7 @@ export interface Addon {
   distillationPack(trainer: Handle<"distillation">): Buffer;
 
   meanOfLargest(values: Floats, count: number): number;
-  /** Keeps the core at its peak for a while, and returns the number of operations. */
+  /** Runs multiply-adds in registers, to measure the core's peak rate, and returns the number of operations. */
   spinFma(rounds: number): number;
   /** a [rows × depth] times b [depth × columns] */
   multiply(a: Floats, b: Floats, columns: number): Floats;

@@ -15,7 +15,8 @@ export const HOP_FRAMES = 8;
 export const BLOCK_HOPS = 6;
 /**
  * The columns of a hop's scores: the pooled hops' mean activity as a logit, the pool's mean cosine to the nearest
- * entries of the bank, how well the room model knows the pool, and from there on its cosine to each prototype.
+ * entries of the bank, its cosine to its reconstruction by the room model, and from there on its cosine to each
+ * prototype.
  */
 export const SCORE_ACTIVITY = 0;
 export const SCORE_BANK_COSINE = 1;

@@ -35,8 +35,8 @@ export class ExcerptNetwork extends Forkable<"excerpt"> {
     super(native().newExcerptEncoder(network, packed));
   }
 
-  describe(heard: MelExcerpt): Description {
-    return native().describe(this.handle, heard);
+  describe(excerpt: MelExcerpt): Description {
+    return native().describe(this.handle, excerpt);
   }
 
   /** The same for each sound, off the JavaScript thread. */

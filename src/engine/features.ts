@@ -1,4 +1,4 @@
-// Functions of mel power [frames × BANDS]: finding a sound, lifting it out of its background, and making noisy copies.
+// Functions of mel power [frames × BANDS]: finding a sound, masking its background, and making noisy copies.
 import type { Conditions, FluxPeak, Isolated, MelExcerpt, Scene, SceneSpec } from "./addon.ts";
 import { native } from "./load.ts";
 
@@ -8,8 +8,8 @@ export function isolate(power: Float32Array): Isolated {
 }
 
 /** The sound's power without its background. */
-export function mask(heard: MelExcerpt): Float32Array {
-  return native().mask(heard);
+export function mask(excerpt: MelExcerpt): Float32Array {
+  return native().mask(excerpt);
 }
 
 /** Power on a log scale: 1 at `peak`, 0 at 60 dB below it and under. */
@@ -18,8 +18,8 @@ export function toLevels(power: Float32Array, peak: number): Float32Array {
 }
 
 /** The excerpt encoder's input, [frames × BANDS × 2]: the masked levels, and what the mask took from them. */
-export function maskedLevels(heard: MelExcerpt): Float32Array {
-  return native().maskedLevels(heard);
+export function maskedLevels(excerpt: MelExcerpt): Float32Array {
+  return native().maskedLevels(excerpt);
 }
 
 /** The onsets that rise by `leastDepth` dB, the sharpest first. `window` is in frames, and `bands` weighs the bands. */

@@ -12,9 +12,9 @@ export interface HopRow {
   outputs: Float32Array;
   /** Mean mel power [BANDS]. */
   spectrum: Float32Array;
-  /** How well the room model knows the foreground, [1]. */
+  /** The cosine between the foreground embedding and its reconstruction by the room model, [1]. */
   familiarity: Float32Array;
-  /** For each head; constants.ts names the columns. */
+  /** One row of scores for each head. constants.ts names the columns. */
   scores: Float32Array[];
 }
 
@@ -22,7 +22,7 @@ export interface HopRow {
 export class NativeListener extends NativeObject<"listener"> {
   /** For each hop of the last push, how many hops up to it held a taught sound. The room model never learns those. */
   readonly taught: Int32Array = new Int32Array(BLOCK_HOPS);
-  /** Those of the last push come first. */
+  /** BLOCK_HOPS rows, of which each push fills the first, one for each hop that it completes. */
   hops: HopRow[] = [];
   readonly #power = new Float32Array(BLOCK_FRAMES * BANDS);
   #rows = new Float32Array(0);

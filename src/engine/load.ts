@@ -36,7 +36,7 @@ export function remedyFor(cause: string): string {
 }
 
 /** Why Pinna cannot listen on this machine at all, if so. `cpu` is as `uname -m` gives it. */
-export function unfitness(platform: string, cpu: string): string | undefined {
+export function unsupportedReason(platform: string, cpu: string): string | undefined {
   if (platform !== "linux")
     return 'Pinna listens and learns on Linux only. Here, "pinna card" can prepare a Pi\'s card';
   if (/^armv[56]/.test(cpu))
@@ -45,7 +45,7 @@ export function unfitness(platform: string, cpu: string): string | undefined {
 }
 
 function load(): Addon {
-  const unfit = unfitness(process.platform, machine());
+  const unfit = unsupportedReason(process.platform, machine());
   if (unfit) throw new PinnaError("unsupported", unfit);
   let calls: Record<string, Call>;
   try {

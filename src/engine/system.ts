@@ -1,4 +1,4 @@
-// What the addon knows and does for the whole process.
+// The addon's process-wide functions: its instruction set, its memory budget and file locks.
 import type { MemoryUse } from "./addon.ts";
 import { native } from "./load.ts";
 
@@ -11,7 +11,7 @@ export function memoryUse(): MemoryUse {
   return native().memory();
 }
 
-/** Also starts a new peak. */
+/** Also resets the peak that `memoryUse` reports. */
 export function setMemoryBudget(bytes: number): void {
   native().setMemoryBudget(bytes);
 }
@@ -26,7 +26,7 @@ export function tryLock(descriptor: number): boolean {
   return native().tryLock(descriptor);
 }
 
-/** Keeps the core at its peak for a while, and returns the number of operations. */
+/** Runs multiply-adds in registers, to measure the core's peak rate, and returns the number of operations. */
 export function spinFma(rounds: number): number {
   return native().spinFma(rounds);
 }

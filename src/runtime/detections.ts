@@ -36,21 +36,21 @@ export interface SoundEndEvent extends Timed {
 
 export type ListenEvent = SoundEvent | SoundEndEvent | MicrophoneStatus;
 
-/** An event, and its sound as far as that is remembered. The functions work until the next event. */
+/** An event, and as much of its audio as the stream still holds. The functions work until the next event. */
 export interface Detection {
   event: SoundEvent | SoundEndEvent;
   /** Whether it is talk or music that is not taught. */
   programme: boolean;
-  /** Where its newest part comes from. For an ongoing sound, this works until its end. */
+  /** The direction of its last half second, in degrees. For an ongoing sound, this works until its end. */
   direction(): number | undefined;
   /** Its last `seconds` so far, and the second of the input at which they end. This too works until its end. */
   newest(seconds: number): { end: number; clip(): Float32Array };
   excerpt(): Excerpt;
-  /** With some background, fit to teach from. */
+  /** Its samples with a margin of background on both sides, to teach from. */
   clip(): Float32Array;
 }
 
-/** The stream that the reports are of. */
+/** The stream that the tracker's reports refer to. */
 export interface Source {
   stream: AudioStream;
   /** The second of the input at which it began. */
@@ -60,7 +60,7 @@ export interface Source {
 }
 
 /** The seconds after its end for which the stream's hops still hold a sound. */
-const FRESH = 2;
+const RECENT_SECONDS = 2;
 
 function milliseconds(seconds: number): number {
   return Math.round(1000 * seconds) / 1000;
@@ -78,7 +78,10 @@ export class Detections {
     this.#locator = locator;
   }
 
-  /** Takes a report as soon as the tracker gives it. The array does not remember a sound for as long as a pattern may wait. */
+  /**
+   * Finds a sound's direction as soon as the tracker reports it, since a pattern's check may outlast the array's
+   * buffer.
+   */
   locate({ state, track }: Report, { stream, array }: Source): void {
     if (!array || state === "ended") return;
     const taught = track.named ? this.sounds[track.candidate?.sound ?? -1] : undefined;
@@ -87,8 +90,8 @@ export class Detections {
   }
 
   /**
-   * `readTo` is the second of the stream at which the reports were decided. A paused sound still wins its occurrences,
-   * and then gives no event. One that had begun still ends.
+   * The events for these reports. `readTo` is the second of the stream at which they were decided. A paused sound is
+   * still recognised, but gives no event, except the end of one that had begun.
    */
   of(reports: Report[], source: Source, readTo: number): Detection[] {
     const isPaused = ({ named, candidate }: Track): boolean => named && !!this.sounds[candidate?.sound ?? -1]?.paused;
@@ -137,7 +140,7 @@ export class Detections {
         const last = stream.readAt(track.last);
         return { end: milliseconds(offset + last), clip: () => stream.recall(last - seconds, last) };
       },
-      excerpt: () => (readTo - end < FRESH ? stream.excerpt(span) : excerptOf(clip())),
+      excerpt: () => (readTo - end < RECENT_SECONDS ? stream.excerpt(span) : excerptOf(clip())),
       clip,
     };
   }

@@ -127,7 +127,7 @@ export function judgeLevels(channels: ChannelLevels[], positions?: unknown[]): F
         remedy: "check the wiring; in alsamixer, press F4, unmute the capture and raise it",
       },
     ];
-  // Of two that differ, the quieter is the sound one, unless it is too faint to be a microphone.
+  // Of two that differ, the quieter is taken for the healthy one, unless it is too faint to be a microphone.
   const audible = live.filter(({ level }) => level >= FAINT_DB);
   const ranked = (audible.length > 0 ? audible : live).toSorted((a, b) => a.noise - b.noise);
   const { level, noise, offset, clipped } = ranked[Math.floor((ranked.length - 1) / 2)];

@@ -18,7 +18,7 @@ export type Notice =
   | { type: "prompt" | "take" | "fault"; message: string; done: number; total: number }
   | ({ type: "taught" } & TeachReport);
 
-/** Blocks from the microphone. A word says that the next block was clipped, or that audio was left out before it. */
+/** Blocks from the microphone. A string says that the next block was clipped, or that audio was left out before it. */
 export type Feed = AsyncIterable<Float32Array | "clipped" | "spliced">;
 
 /**
@@ -129,7 +129,9 @@ function stopped(): PinnaError {
   return new PinnaError("microphone", "the microphone stopped, so nothing was taught");
 }
 
-/** One clipped take is set aside as an accident. If the next clips too, the sound is that loud, and such takes count. */
+/**
+ * One clipped take is set aside as an accident. If the next clips too, the sound is that loud, and such takes count.
+ */
 async function* promptForTakes(feed: Feed, label: string, total: number): AsyncGenerator<Notice, Float32Array[]> {
   const takes: Float32Array[] = [];
   let setAside: Float32Array | undefined;

@@ -13,25 +13,28 @@ import { Locator } from "./locator.ts";
 import type { ModelManager, TrainedModel } from "./model-manager.ts";
 import { Thresholds } from "./thresholds.ts";
 
-/** What is taught, and how readily it is named. Both may change at any time. */
-interface Ear {
+/** The model, its store and the general sensitivity. They may change at any time. */
+interface ListenerContext {
   modelManager: ModelManager;
   store: Store;
   sensitivity: number;
 }
 
-/** The way of one unbroken stream: from samples to hops, to the tracker's reports, to those that pass their checks. */
+/**
+ * The stages that one unbroken stream passes: from samples to hops, to the tracker's reports, to those that pass their
+ * checks.
+ */
 interface Chain extends Source {
   tracker: Tracker;
   follower: PatternFollower;
 }
 
-/** The seconds of audio that are remembered, for patterns and clips. */
-const MEMORY = LONGEST_CHECK + 1.5;
+/** The seconds of past audio that are kept, for patterns and clips. */
+const HISTORY_SECONDS = LONGEST_CHECK + 1.5;
 
 /** Turns blocks of audio into events. */
 export class Listener {
-  readonly #ear: Ear;
+  readonly #context: ListenerContext;
   readonly #live: boolean;
   readonly #onPower?: (power: Float32Array) => void;
   readonly #detections: Detections;
@@ -45,10 +48,10 @@ export class Listener {
   /** The microphones that the audio is taken from. Its clock must start with the audio, and again after `finish`. */
   array?: MicrophoneArray;
 
-  constructor(ear: Ear, live: boolean, onPower?: (power: Float32Array) => void) {
-    this.#ear = ear;
+  constructor(context: ListenerContext, live: boolean, onPower?: (power: Float32Array) => void) {
+    this.#context = context;
     this.#live = live;
-    this.#detections = new Detections(new Locator(ear.store));
+    this.#detections = new Detections(new Locator(context.store));
     this.#onPower = onPower;
   }
 
@@ -99,7 +102,7 @@ export class Listener {
   }
 
   #newChain(): Chain {
-    const stream = new AudioStream(MEMORY, this.#ear.modelManager.encoderPath);
+    const stream = new AudioStream(HISTORY_SECONDS, this.#context.modelManager.encoderPath);
     stream.onPower = this.#onPower;
     const tracker = new Tracker((span) => this.#examine(stream, span));
     return { stream, tracker, follower: new PatternFollower(stream), offset: this.#offset, live: this.#live };
@@ -113,7 +116,7 @@ export class Listener {
   /** Adopts what has been taught or set since the last block. Gives the events that the old model still held back. */
   #catchUp(chain: Chain): Detection[] {
     const { stream, tracker, follower } = chain;
-    const { modelManager, sensitivity } = this.#ear;
+    const { modelManager, sensitivity } = this.#context;
     const [before, { learned, sounds }] = [this.#learned, modelManager];
     const retaught = learned.recogniser !== before.recogniser;
     [chain.offset, chain.array, this.#learned] = [this.#offset, this.array, learned];

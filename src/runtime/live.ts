@@ -1,5 +1,5 @@
 import { PassThrough } from "node:stream";
-import { type Capturing, capture, type MicrophoneStatus } from "../audio/microphone.ts";
+import { type CaptureOptions, capture, type MicrophoneStatus } from "../audio/microphone.ts";
 import { release } from "../engine/load.ts";
 import type { Detection, ListenEvent } from "./detections.ts";
 import type { Feed } from "./guided.ts";
@@ -11,13 +11,13 @@ const MOST_WAITING = 1000;
 /** Feeds the microphone to the listener until the signal aborts. `onBlock` must not keep the block. */
 export async function* hearLive(
   listener: Listener,
-  capturing: Capturing,
+  options: CaptureOptions,
   onBlock?: (block: Float32Array) => void,
 ): AsyncGenerator<Detection | { event: MicrophoneStatus }> {
-  const onArray: Capturing["onArray"] = (array) => {
+  const onArray: CaptureOptions["onArray"] = (array) => {
     listener.array = array;
   };
-  for await (const item of capture({ ...capturing, onArray })) {
+  for await (const item of capture({ ...options, onArray })) {
     if (item instanceof Float32Array) {
       onBlock?.(item);
       yield* listener.push(item);
@@ -33,13 +33,13 @@ export async function* hearLive(
 /** The same events, through a queue, so that the microphone is drained however slow the reader is. */
 export async function* liveEvents(
   listener: Listener,
-  { signal, ...capturing }: Partial<Capturing>,
+  { signal, ...options }: Partial<CaptureOptions>,
 ): AsyncGenerator<ListenEvent> {
   const stop = new AbortController();
   const queue = new PassThrough({ objectMode: true, highWaterMark: MOST_WAITING + 1 });
   const pump = async (): Promise<void> => {
     for await (const { event } of hearLive(listener, {
-      ...capturing,
+      ...options,
       signal: signal ? AbortSignal.any([signal, stop.signal]) : stop.signal,
     })) {
       if (queue.readableLength >= MOST_WAITING) queue.read();
@@ -57,12 +57,12 @@ export async function* liveEvents(
 }
 
 /** The microphone as a feed for teaching. It ends if the microphone goes deaf. */
-export async function* microphoneFeed(capturing: Capturing): Feed {
+export async function* microphoneFeed(options: CaptureOptions): Feed {
   let clipped = false;
   const onClipped = (): void => {
     clipped = true;
   };
-  for await (const item of capture({ ...capturing, onClipped })) {
+  for await (const item of capture({ ...options, onClipped })) {
     if (clipped) yield "clipped";
     clipped = false;
     if (item instanceof Float32Array) yield item;

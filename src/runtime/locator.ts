@@ -1,7 +1,8 @@
-// Which stretch of an array's audio tells where a sound came from, and what to listen for in it.
+// Finds a sound's direction: chooses the stretch of the array's audio to analyse, and the spectrum to expect in it.
 import { closeSync, openSync } from "node:fs";
 import { addScaled } from "../engine/arrays.ts";
 import { FileDecoder } from "../engine/codecs.ts";
+import { ARRAY_BINS, FRAME } from "../engine/constants.ts";
 import { release } from "../engine/load.ts";
 import { multiply } from "../engine/matrix.ts";
 import type { MicrophoneArray } from "../engine/microphone-array.ts";
@@ -9,13 +10,17 @@ import { RATE, Spectrum } from "../engine/spectrum.ts";
 import type { Sound } from "../store/manifest.ts";
 import type { Store } from "../store/store.ts";
 
-/** In seconds: before a sound, for its onset and for its background; the most that is judged; and of its newest part. */
-const [LEAD, BEFORE, LONGEST, NEWEST] = [0.06, 0.4, 1, 0.5];
+/** Seconds before a sound's start that are analysed too, so that its onset is included. */
+const LEAD = 0.06;
+/** Seconds before that from which the background is estimated. */
+const BEFORE = 0.4;
+/** The most seconds that are analysed at a sound's beginning, and at the newest end of an ongoing one. */
+const [LONGEST, NEWEST] = [1, 0.5];
 /** The array's bins are every second one of the spectrum's. */
-const [BINS, SPECTRUM_BINS] = [128, 257];
+const SPECTRUM_BINS = FRAME / 2 + 1;
 const MOST_TAKES = 4;
 
-/** Adds a take's spectrum to `sum` [BINS], scaled to a total of 1. */
+/** Adds a take's spectrum to `sum` [ARRAY_BINS], scaled to a total of 1. */
 function addTake(sum: Float32Array, path: string): void {
   const descriptor = openSync(path, "r");
   const [spectrum, total] = [new Spectrum("hannBins"), new Float32Array(SPECTRUM_BINS)];
@@ -53,7 +58,7 @@ export class Locator {
    */
   follow(array: MicrophoneArray, start: number, sudden: boolean, taught?: Sound): { first: Bearing; latest: Bearing } {
     const onset = start - LEAD;
-    const background = sudden ? array.spectrum(RATE * (onset - BEFORE), RATE * onset) : new Float32Array(BINS);
+    const background = sudden ? array.spectrum(RATE * (onset - BEFORE), RATE * onset) : new Float32Array(ARRAY_BINS);
     const expected = taught && this.#spectrumOf(taught);
     const within = (seconds: number, end: number): number | undefined => {
       const degrees = array.locate(RATE * Math.max(onset, end - seconds), RATE * end, background, expected);
@@ -67,7 +72,7 @@ export class Locator {
 
   #spectrumOf(sound: Sound): Float32Array | undefined {
     if (this.#spectra.has(sound)) return this.#spectra.get(sound);
-    const sum = new Float32Array(BINS);
+    const sum = new Float32Array(ARRAY_BINS);
     for (const clip of sound.clips.slice(-MOST_TAKES)) {
       try {
         addTake(sum, this.#store.clipPath(sound.id, clip));

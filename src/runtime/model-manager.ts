@@ -78,7 +78,7 @@ export class ModelManager {
   /** Catches up with the store, which another process may have changed. */
   async refresh(options: ProgressOptions = {}): Promise<void> {
     if (this.#store.read() === this.#manifest) return;
-    await this.#inTurn(async () => {
+    await this.#serially(async () => {
       const manifest = this.#store.read();
       if (manifest !== this.#manifest) this.#adopt(await this.#learn(manifest, options), manifest);
     }, options.signal);
@@ -86,7 +86,7 @@ export class ModelManager {
 
   /** Changes the store only if a model can be learned from the result, and then answers with that model. */
   change(edit: Edit, options: ProgressOptions = {}): Promise<TrainedModel> {
-    return this.#inTurn(async () => {
+    return this.#serially(async () => {
       let learned: TrainedModel = { labels: [] };
       const prepare = async (proposed: Manifest): Promise<void> => {
         learned = await this.#learn(proposed, options);
@@ -124,7 +124,7 @@ export class ModelManager {
   /** Frees the model's memory, once any teaching has ended. */
   close(): Promise<void> {
     this.#manifest = undefined; // so that a refresh waits its turn
-    return this.#inTurn(async () => this.#adopt({ labels: [] }));
+    return this.#serially(async () => this.#adopt({ labels: [] }));
   }
 
   /** A sound is named when its confidence reaches 1 - its own sensitivity, or else 1 - the general `sensitivity`. */
@@ -148,8 +148,10 @@ export class ModelManager {
     return (this.#options.settings as { encoder?: string } | undefined)?.encoder;
   }
 
-  /** Runs `work` once all earlier work has ended, so that two models are never built at once. Aborting ends the wait. */
-  #inTurn<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  /**
+   * Runs `work` once all earlier work has ended, so that two models are never built at once. Aborting ends the wait.
+   */
+  #serially<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       const leave = (): void => reject(signal?.reason);

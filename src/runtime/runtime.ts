@@ -22,7 +22,7 @@ export interface PinnaOptions {
 }
 
 /**
- * A store, the model that is kept in step with it, and the general sensitivity. `Pinna` is the library's face of one.
+ * A store, the model that is kept in step with it, and the general sensitivity. `Pinna` is its public interface.
  * The service and the benchmarks open it themselves, and share it between a `Pinna`, a listener and a swarm.
  */
 export class Runtime {

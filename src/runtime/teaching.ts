@@ -1,4 +1,4 @@
-// From what users hand to `teach` to takes for the store, and from the result back to advice.
+// Turns the inputs of `teach` into takes for the store, and the learned model's review into a report.
 import { dirname, join, relative } from "node:path";
 import { isSilent, piecesOf, readClip } from "../audio/clip.ts";
 import { badAudio, type DecodeOptions } from "../audio/file.ts";

@@ -1,13 +1,13 @@
 import { suite } from "uvu";
 import * as assert from "uvu/assert";
-import { remedyFor, unfitness } from "../../src/engine/load.ts";
+import { remedyFor, unsupportedReason } from "../../src/engine/load.ts";
 
 const test = suite("loading the addon");
 
 test("a machine that cannot work is told why", () => {
-  assert.match(unfitness("linux", "armv6l"), /ARMv6.*Zero 2 W/);
-  assert.match(unfitness("darwin", "arm64"), "Linux only");
-  for (const cpu of ["armv7l", "armv8l", "aarch64", "x86_64"]) assert.is(unfitness("linux", cpu), undefined);
+  assert.match(unsupportedReason("linux", "armv6l"), /ARMv6.*Zero 2 W/);
+  assert.match(unsupportedReason("darwin", "arm64"), "Linux only");
+  for (const cpu of ["armv7l", "armv8l", "aarch64", "x86_64"]) assert.is(unsupportedReason("linux", cpu), undefined);
 });
 
 test("a missing library needs no compiler, and anything else does", () => {

@@ -28,18 +28,18 @@ export const HOPS = {
 
 export const MARGINS = {
   /** For the first hops of a sound, and for one that has paused or been followed by another. */
-  early: 2,
-  paused: 0.5,
+  early: 3,
+  paused: 0.8,
   /** For a second name in one burst, with an onset of its own and without. */
-  second: -0.7,
-  secondAtOnce: 0.3,
+  second: -0.5,
+  secondAtOnce: 0.6,
   /** More for it, times the cosine between its prototype and that of the sound that is open. */
   kindred: 3,
   /** For the first stage's word alone, where the second stage can have a say. */
-  unexamined: 2.5,
+  unexamined: 3.5,
   /** For a name within an unknown sound, and in its aftermath. */
   withinUnknown: 0.3,
-  aftermath: 0.3,
+  aftermath: 0.8,
   /** From which the first stage's leader is worth examining. */
   plausible: -6.5,
   /** Beside even odds, from which a burst is speech. */
@@ -61,9 +61,10 @@ export const CHANCES = {
   likelyProgramme: 0.5,
   lingeringProgramme: 0.35,
   /** Of the background, above which the second stage cannot lift a sound out of it. */
-  unrest: 0.55,
+  unrest: 0.3,
   /** Over talk or music, an unknown sound that the room model knows this well is part of them. */
   familiar: 0.35,
-  /** So is one whose activity never reaches this. */
+  /** The activity that a sound must reach to be reported without a name, and that over talk or music. */
+  noticed: 0.8,
   standsOut: 0.9,
 };

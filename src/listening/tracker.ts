@@ -191,7 +191,8 @@ export class Tracker {
     const usual = (burst.isFamiliar && programme) || (burst.isSpeech && this.#isProgrammeOn());
     // A word is a sound like any other, but speech that goes on is talk.
     const talk = talking || (burst.isSpeech && burst.hops >= HOPS.long && !this.#isProgrammeOn());
-    if (talk || !(covered || usual || burst.isStirring)) this.#report(burst, moment, false, talk);
+    const faint = burst.isStirring || burst.activity < CHANCES.noticed;
+    if (talk || !(covered || usual || faint)) this.#report(burst, moment, false, talk);
   }
 
   #settle(burst: Burst, moment: Moment): void {

@@ -23,7 +23,7 @@ export const MISNAMED: Record<Case, number> = {
   clipExamined: 0.085,
   stream: 0.08,
   programme: 0.09,
-  streamExamined: 0.038,
+  streamExamined: 0.03,
   background: 0.004,
 };
 

@@ -94,11 +94,12 @@ export class Episodes {
     }
     const backgrounds = [
       ...machines.slice(0, 10).flatMap(({ asked }) => asked),
-      ...random.shuffled(this.#heldOut.programmes).slice(0, 10),
+      // One voice and one piece go on, as in a home, so that the room model comes to know them.
+      ...new Map(random.shuffled(this.#heldOut.programmes).map((bed) => [bed.kind, bed])).values(),
     ];
     const layouts = new Layouts({ takes, backgrounds }, "lifelike", strangers);
     const scenes = Array.from({ length: SCENES }, () =>
-      random.chance(0.85) ? layouts.draw(random) : layouts.programme(random),
+      random.chance(0.7) ? layouts.draw(random) : layouts.programme(random),
     );
     this.#listen(recogniser, scenes, indices);
     this.#truth = undefined;

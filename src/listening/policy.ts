@@ -65,6 +65,6 @@ export const CHANCES = {
   /** Over talk or music, an unknown sound that the room model knows this well is part of them. */
   familiar: 0.35,
   /** The activity that a sound must reach to be reported without a name, and that over talk or music. */
-  noticed: 0.8,
+  noticed: 0.7,
   standsOut: 0.9,
 };

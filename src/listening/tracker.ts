@@ -191,7 +191,8 @@ export class Tracker {
     const usual = (burst.isFamiliar && programme) || (burst.isSpeech && this.#isProgrammeOn());
     // A word is a sound like any other, but speech that goes on is talk.
     const talk = talking || (burst.isSpeech && burst.hops >= HOPS.long && !this.#isProgrammeOn());
-    const faint = burst.isStirring || burst.activity < CHANCES.noticed;
+    // At the start of a stream, the encoder cannot tell a sound from what was always there.
+    const faint = burst.isStirring || (burst.activity < CHANCES.noticed && burst.first >= HOPS.young);
     if (talk || !(covered || usual || faint)) this.#report(burst, moment, false, talk);
   }
 

@@ -21,10 +21,10 @@ export interface CalibrationPlan {
 export const MISNAMED: Record<Case, number> = {
   clip: 0.08,
   clipExamined: 0.085,
-  stream: 0.08,
-  programme: 0.09,
+  stream: 0.09,
+  programme: 0.07,
   streamExamined: 0.03,
-  background: 0.004,
+  background: 0.008,
 };
 
 /** Moves the bias so that this share of the occasions without a taught sound reach even odds at some point. */

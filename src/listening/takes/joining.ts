@@ -33,10 +33,10 @@ export function joined(given: Piece[]): Take {
   const least = Math.max(...given.map(({ level }) => level)) - STRAY;
   const loud = ({ level }: Piece): boolean => level >= least;
   const pieces = given.slice(given.findIndex(loud), given.findLastIndex(loud) + 1);
-  const [{ start, offset }, last] = [pieces[0], pieces[pieces.length - 1]];
-  const samples = new Float32Array(last.offset + last.samples.length - offset);
-  for (const piece of pieces)
-    samples.set(piece.samples.subarray(0, samples.length + offset - piece.offset), piece.offset - offset);
+  // Pieces may overlap, and come in the order of their ends.
+  const [start, offset] = (["start", "offset"] as const).map((key) => Math.min(...pieces.map((piece) => piece[key])));
+  const samples = new Float32Array(Math.max(...pieces.map((piece) => piece.offset + piece.samples.length)) - offset);
+  for (const piece of pieces) samples.set(piece.samples, piece.offset - offset);
   return { samples: samples.slice(Math.max(0, Math.round((start - MARGIN) * RATE) - offset)), start };
 }
 

@@ -20,6 +20,9 @@ export class TakeCutter {
   push(samples: Float32Array): Take[] {
     const groups: Piece[][] = [];
     for (const piece of this.#cutter.push(samples)) {
+      if (piece.busy !== this.#cutter.programme) continue;
+      // What was cut before the TV showed itself may be part of it.
+      if (this.#pieces[0]?.busy !== piece.busy) this.#pieces.length = 0;
       const [silence] = silencesOf([...this.#pieces.slice(-1), piece]);
       if (silence > this.#patience) groups.push(this.#close());
       this.#pieces.push(piece);

@@ -8,6 +8,7 @@ constexpr int kHop = PINNA_HOP;
 constexpr int kFftSize = PINNA_FRAME;
 constexpr int kBands = PINNA_BANDS;
 constexpr int kHopFrames = PINNA_HOP_FRAMES;
+constexpr int kPrimingFrames = PINNA_PRIMING_FRAMES;
 constexpr int kBlockHops = PINNA_BLOCK_HOPS;
 constexpr int kScoreActivity = PINNA_SCORE_ACTIVITY;
 constexpr int kScoreBankCosine = PINNA_SCORE_BANK_COSINE;

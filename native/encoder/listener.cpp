@@ -31,10 +31,13 @@ void Listener::requireRoomFor(size_t frames) const {
 }
 
 ConstFloats Listener::analyse(ConstFloats samples, float* power) {
-  const size_t frames = spectrum_.framesFor(samples.size);
-  requireRoomFor(frames);
-  spectrum_.process(samples, power);
-  return {power, frames * kBands};
+  const size_t frames = spectrum_.framesFor(samples.size), copies = frames > 0 && !primed_ ? kPrimingFrames : 0;
+  requireRoomFor(copies + frames);
+  float* first = power + copies * kBands;
+  spectrum_.process(samples, first);
+  for (float* frame = power; frame != first; frame += kBands) std::copy_n(first, kBands, frame);
+  primed_ = primed_ || frames > 0;
+  return {power, (copies + frames) * kBands};
 }
 
 void Listener::averagePower(ConstFloats power, float* spectra, size_t stride) {

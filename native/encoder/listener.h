@@ -21,6 +21,7 @@ class Listener {
   size_t width() const;
 
   /// Writes the mel power [kBlockFrames × kBands at most] of the frames that the samples complete, and returns it.
+  /// The very first frame comes kPrimingFrames more times.
   ConstFloats analyse(ConstFloats samples, float* power);
   /// Takes mel power [frames × kBands], writes a row for each hop that it completes, and returns their number.
   /// `taught[i]` is the number of hops, ending at hop i of the previous push, that held a taught sound.
@@ -39,6 +40,7 @@ class Listener {
   Floats outputs_;                // of the last push
   Bands sum_{};                   // of the present hop's frames
   size_t frames_ = 0, hops_ = 0;  // so far in this block, and in the last push
+  bool primed_ = false;
   Workspace memory_;
 };
 

@@ -11,6 +11,11 @@ export const FRAME = 512;
 export const BANDS = 64;
 /** Frames from one output of the streaming encoder to the next: 80 ms. */
 export const HOP_FRAMES = 8;
+/**
+ * A stream of samples begins with this many more copies of its first frame. Each hop is then complete just before a
+ * multiple of 80 ms, when the microphone delivers, and not just after one.
+ */
+export const PRIMING_FRAMES = 3;
 /** Hops in a block: the most that listening works on at once, and the room model's unit of learning. */
 export const BLOCK_HOPS = 6;
 /**

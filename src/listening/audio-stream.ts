@@ -1,5 +1,5 @@
 import type { Excerpt } from "../audio/clip.ts";
-import { FRAME, HOP, HOP_FRAMES, RATE } from "../engine/constants.ts";
+import { FRAME, HOP, HOP_FRAMES, PRIMING_FRAMES, RATE } from "../engine/constants.ts";
 import { Encoders } from "../learning/encoders.ts";
 import { HopStream, type Scorer } from "./hop-stream.ts";
 import { Ring } from "./ring.ts";
@@ -8,8 +8,13 @@ import type { Hop, Span } from "./scores.ts";
 /** Seconds of background kept on each side of a take, from which teaching learns what to mask. */
 export const MARGIN = 0.45;
 
+/** The sample at which a frame begins. */
+function sampleOf(frame: number): number {
+  return Math.max(0, frame - PRIMING_FRAMES) * HOP;
+}
+
 function centreOf(frame: number): number {
-  return (frame * HOP + FRAME / 2) / RATE;
+  return (sampleOf(frame) + FRAME / 2) / RATE;
 }
 
 /** Turns a stream of 16 kHz mono into hops, and remembers its last seconds. Times are seconds from its start. */
@@ -38,7 +43,8 @@ export class AudioStream {
   /** Cuts samples into the pieces that `push` takes. Each must be pushed before the next is asked for. */
   *blocksOf(samples: Float32Array): Generator<Float32Array> {
     for (let at = 0; at < samples.length; ) {
-      const block = samples.subarray(at, at + this.#hops.blockEnd - this.#samples.received);
+      const end = sampleOf(this.#hops.blockEnd - 1) + FRAME + HOP - 1; // one short of another frame
+      const block = samples.subarray(at, at + end - this.#samples.received);
       at += block.length;
       yield block;
     }
@@ -54,7 +60,7 @@ export class AudioStream {
 
   /** How far the input had been read when this hop was complete. */
   readAt(hop: number): number {
-    return ((HOP_FRAMES * (hop + 1) - 1) * HOP + FRAME) / RATE;
+    return (sampleOf(HOP_FRAMES * (hop + 1) - 1) + FRAME) / RATE;
   }
 
   /** Only while the span is remembered is this exact to a frame. */
@@ -70,8 +76,8 @@ export class AudioStream {
   excerpt(span: Span): Excerpt & { source: { outputs: Float32Array } } {
     const { from, ...heard } = this.#hops.excerpt(span);
     // Whoever judges samples has no mask, and would take the noise in the last hops for part of the sound.
-    const end = Math.max(from, this.#hops.offsetOf(span)) * HOP + FRAME;
-    return { ...heard, samples: this.#samples.read(from * HOP, end) };
+    const end = sampleOf(Math.max(from, this.#hops.offsetOf(span))) + FRAME;
+    return { ...heard, samples: this.#samples.read(sampleOf(from), end) };
   }
 
   /** A copy of the audio between two times, as far as it is remembered. */

@@ -1,6 +1,6 @@
 import type { HeadSpec, MelExcerpt } from "../engine/addon.ts";
 import { logistic, rowsOf } from "../engine/arrays.ts";
-import { BANDS, FRAME, HOP, HOP_FRAMES } from "../engine/constants.ts";
+import { BANDS, HOP_FRAMES } from "../engine/constants.ts";
 import { BLOCK_FRAMES, type HopRow, NativeListener } from "../engine/listener.ts";
 import { EMBEDDINGS, LOGIT, OUTPUTS } from "../learning/hops.ts";
 import { activityOf, programmeOf, type StreamEncoder } from "../learning/stream-encoder.ts";
@@ -40,9 +40,9 @@ export class HopStream {
     this.#scorer = scorer?.heads.length ? scorer : undefined;
   }
 
-  /** The place in a stream of samples up to which the next push may go: the end of a block. */
+  /** The frame up to which the next push may go: the end of a block. */
   get blockEnd(): number {
-    return (this.#received + this.#framesLeft - 1) * HOP + FRAME;
+    return this.#received + this.#framesLeft;
   }
 
   /** The mel power and the hops that these samples complete. Both last until the next push. */

@@ -15,9 +15,8 @@ test("between sounds, a chunk from the microphone crosses into the addon once an
   const runtime = await Runtime.open({ store: (await taught(["knock", "whistle"])).store.folder });
   await runtime.modelManager.refresh({});
   const listener = new Listener(runtime, false);
-  // The chunks end where hops do.
-  const [first, ...chunks] = rowsOf(renderNoise(2, 20), HOP_FRAMES * HOP);
-  for (const chunk of [first.subarray(928), ...chunks.splice(0, 100)]) [...listener.push(chunk)];
+  const chunks = rowsOf(renderNoise(2, 20), HOP_FRAMES * HOP);
+  for (const chunk of chunks.splice(0, 100)) [...listener.push(chunk)];
 
   const [addon, original, calls] = [native(), { ...native() }, []];
   const [nativeBefore, arraysBefore] = [memoryUse().used, process.memoryUsage().arrayBuffers];

@@ -30,7 +30,7 @@ Network dense(Shape input, int outputs, Random& random) {
 TEST_CASE("from samples to scores, listening allocates nothing, and chunking changes nothing") {
   constexpr size_t kBlockSamples = Listener::kBlockFrames * kHop, kBlocks = 12;
   Random random(15);
-  const Values samples = randomValues(random, kBlocks * kBlockSamples + kFftSize - kHop, -0.01F, 0.01F);
+  const Values samples = randomValues(random, kBlocks * kBlockSamples, -0.01F, 0.01F);
   const auto networks = std::make_shared<StreamNetworks>(
       StreamNetworks{streamingNetwork(random), {1, 2}, dense({kHops, 1, 4 + kWidth}, kWidth, random)});
   const auto bank = std::make_shared<Network>(dense({kBlockHops, 1, 4}, 5, random));
@@ -48,7 +48,7 @@ TEST_CASE("from samples to scores, listening allocates nothing, and chunking cha
 
     const long before = allocations();
     size_t hops = 0;
-    for (size_t at = 0, end = kFftSize - kHop; end <= samples.size(); at = end, end += chunk) {
+    for (size_t at = 0, end = chunk; end <= samples.size(); at = end, end += chunk) {
       const ConstFloats frames = listener.analyse({&samples[at], end - at}, power.data());
       hops += listener.push(frames, taught, &rows[hops * listener.width()]);
     }

@@ -88,7 +88,7 @@ function validCalls(descriptor) {
     { kind: "summary" },
   ];
   const spec = { frames: 8, bands: 64, maps: 2, layers };
-  const picture = floats(8 * 128);
+  const example = floats(8 * 128);
   const contrastive = {
     pairs: 2,
     headWidth: 4,
@@ -214,18 +214,18 @@ function validCalls(descriptor) {
     networkShapes: () => [network()],
     networkParameters: () => [network()],
     networkPack: () => [network()],
-    networkForward: () => [network(), picture],
-    networkPretrain: () => [network(), [picture], { layer: 0, patches: 10, epochs: 1, batch: 5, rate: 0.01 }],
-    networkClassify: () => [network(), picture, 5],
+    networkForward: () => [network(), example],
+    networkPretrain: () => [network(), [example], { layer: 0, patches: 10, epochs: 1, batch: 5, rate: 0.01 }],
+    networkClassify: () => [network(), example, 5],
     classifierStart: () => [
       network(),
-      [picture, picture],
+      [example, example],
       Int32Array.of(0, 1),
       { heldOut: 1, stride: 5, batch: 2, threads: 1 },
     ],
     classifierEpoch: (args = calls.classifierStart()) => [addon.classifierStart(...args) ?? args[0], 0.01],
     contrastiveStart: () => [network(), contrastive],
-    contrastiveStep: () => [training(), Array(4).fill(picture), Int32Array.of(0, 1), 0.01],
+    contrastiveStep: () => [training(), Array(4).fill(example), Int32Array.of(0, 1), 0.01],
     contrastiveSave: () => [training()],
     contrastiveResume: () => [training(), addon.contrastiveSave(training()), 1],
     newExcerptEncoder: () => [spec, addon.networkPack(network())],

@@ -153,12 +153,12 @@ test("11 sounds taught one by one, in any order and on any number of threads, an
 test("adding or forgetting a sound studies no other sound again", async () => {
   const ear = await taught(["knock", "whistle"]);
   const models = join(ear.store.folder, "models");
-  const studied = readdirSync(models).filter((name) => !["fused.bin", "patterns.bin"].includes(name));
-  const stamps = () => studied.map((name) => statSync(join(models, name), { bigint: true }).ctimeNs);
+  const cached = readdirSync(models).filter((name) => !["fused.bin", "patterns.bin"].includes(name));
+  const stamps = () => cached.map((name) => statSync(join(models, name), { bigint: true }).ctimeNs);
   const before = stamps();
   await ear.teach("keys", takes("keys"));
   await ear.forget("keys");
-  assert.equal([studied.length, stamps()], [10, before]);
+  assert.equal([cached.length, stamps()], [10, before]);
 });
 
 test("with 20 sounds, native memory stays under 24 MB teaching and 8 MB listening", async () => {

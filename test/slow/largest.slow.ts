@@ -18,12 +18,12 @@ for (const [sounds, takes] of [
   [500, 10],
 ]) {
   test(`${sounds} sounds of ${takes} takes fit, and rebuilding their model never holds up listening`, async () => {
-    const [lessons, store] = [scratch(), scratch()];
+    const [takesFolder, store] = [scratch(), scratch()];
     for (let sound = 0; sound < sounds; sound++) {
       for (let take = 0; take < takes; take++)
-        writeWav(join(lessons, `sound ${sound}`, `${take}.wav`), renderTake(sound, take, 0.1).subarray(0, 16000));
+        writeWav(join(takesFolder, `sound ${sound}`, `${take}.wav`), renderTake(sound, take, 0.1).subarray(0, 16000));
     }
-    const rssMb = await peakRssMb([BIN, "teach", "--from", lessons, "--store", store, "--board", board]);
+    const rssMb = await peakRssMb([BIN, "teach", "--from", takesFolder, "--store", store, "--board", board]);
 
     rmSync(join(store, "models", "fused.bin"));
     const [ear, delay] = [await Pinna.open({ store, board }), monitorEventLoopDelay()];

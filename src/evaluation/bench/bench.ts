@@ -12,7 +12,7 @@ import type { ModelName } from "../../recognisers/models.ts";
 import { type PinnaOptions, Runtime } from "../../runtime/runtime.ts";
 import { benchKernels, type KernelFigures } from "./kernels.ts";
 import { benchListening, type Listening } from "./listening.ts";
-import { busyRoom, clipOf, fullSources, quietRoom, recordedRoom, TAKES, writeLessons } from "./material.ts";
+import { busyRoom, clipOf, fullSources, quietRoom, recordedRoom, TAKES, writeTakes } from "./material.ts";
 import { PINNA, peakRssMb, runNode } from "./processes.ts";
 import { benchLatency, type Latency } from "./recognition.ts";
 import { fastest, timed } from "./timing.ts";
@@ -61,7 +61,7 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
   const [extra, ...sources] = fullSources(options.sounds + 1);
   const scene = quietRoom(sources);
   const busy = options.room === undefined ? busyRoom(scene) : await recordedRoom(options.room, signal);
-  const lessons = options.store ? undefined : writeLessons(join(folder, "lessons"), sources);
+  const takesFolder = options.store ? undefined : writeTakes(join(folder, "takes"), sources);
   const clips = sources.slice(0, 20).map((source) => clipOf(source, TAKES));
   /** A new store that holds the user's clips, or nothing yet. */
   const newStore = (name: string): string => {
@@ -72,7 +72,7 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
     return store;
   };
   const learn = (ear: Pinna): Promise<unknown> =>
-    lessons ? ear.teachFolder(lessons, { signal }) : ear.load({ signal });
+    takesFolder ? ear.teachFolder(takesFolder, { signal }) : ear.load({ signal });
 
   const models: Figures["models"] = {};
   for (const model of new Set<ModelName>(["fused", ...options.models])) {
@@ -110,7 +110,11 @@ async function measure(folder: string, options: BenchOptions): Promise<Figures> 
     ...(threads ? ["--threads", String(threads)] : []),
   ];
   const rssMb = {
-    teaching: await peakRssMb([PINNA, ...(lessons ? ["teach", "--from", lessons] : ["classify", clip]), ...flags]),
+    teaching: await peakRssMb([
+      PINNA,
+      ...(takesFolder ? ["teach", "--from", takesFolder] : ["classify", clip]),
+      ...flags,
+    ]),
     listening: await peakRssMb([PINNA, "listen", "--input", long, ...flags]),
   };
   const classifyProcessMs = await fastest(7, () => runNode([PINNA, "classify", clip, ...flags]));

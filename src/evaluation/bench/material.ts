@@ -28,7 +28,7 @@ export function fullSources(count: number): number[] {
 }
 
 /** A sub-folder of takes for each source. */
-export function writeLessons(folder: string, sources: number[]): string {
+export function writeTakes(folder: string, sources: number[]): string {
   for (const source of sources) {
     mkdirSync(join(folder, `sound ${source}`), { recursive: true });
     for (let take = 0; take < TAKES; take++)

@@ -20,9 +20,10 @@ test("--split keeps a slow pattern in one take, and still parts takes that are a
     [() => claps([1.8, 0.9]), 3.5, 4, /^3 strokes, 1\.\d and 0\.9 s apart/],
     [() => beeps(2050, 0.3, 0.7, 5), 1.3, 4, /^5 beeps at 2,050 Hz/],
     [() => beeps(2050, 0.4, 1.6, 8), 4, 4, /^8 beeps at 2,050 Hz/],
+    [() => beeps(2050, 0.4, 1.6, 6), 4, 10, /^6 beeps at 2,050 Hz/],
     [() => claps([0.3]), 1, 4, /^2 strokes/],
   ]) {
-    const recording = audio(inTurn(four(make), seconds).samples);
+    const recording = audio(inTurn(Array.from({ length: takes }, make), seconds).samples);
     const [report] = (await (await taught([])).teach("pattern", recording, { split: true })).taught;
     assert.is(report.added, takes);
     assert.match(report.understood, understood);

@@ -40,18 +40,27 @@ export function joined(given: Piece[]): Take {
   return { samples: samples.slice(Math.max(0, Math.round((start - MARGIN) * RATE) - offset)), start };
 }
 
-/** Pieces are joined only where the silences fall into two kinds, and the longer ones part several like takes. */
-export function grouped(pieces: Piece[]): Piece[][] {
+/** The groups that silences of more than `within` seconds part. */
+export function grouped(pieces: Piece[], within: number): Piece[][] {
+  const firsts = [0, ...silencesOf(pieces).flatMap((silence, i) => (silence > within ? i + 1 : []))];
+  return pieces.length > 0 ? firsts.map((first, i) => pieces.slice(first, firsts[i + 1])) : [];
+}
+
+/**
+ * The longest silence that lies within a take. There is one only where the silences fall into two kinds, and the longer
+ * ones part several like takes. Otherwise it is minus infinity, and each piece is a take.
+ */
+export function silenceWithin(pieces: Piece[]): number {
   const silences = silencesOf(pieces);
   for (const within of silences.filter((silence) => silence <= LONGEST_SILENCE).sort((a, b) => b - a)) {
-    const firsts = [0, ...silences.flatMap((silence, i) => (silence > within ? i + 1 : []))];
-    const groups = firsts.map((first, i) => pieces.slice(first, firsts[i + 1]));
+    const groups = grouped(pieces, within);
     const lengths = groups.map(secondsOf);
     const alike = Math.max(...lengths) < ALIKE * Math.min(...lengths);
     const mostlyJoined = groups.filter(({ length }) => length === 1).length <= 1;
     const between = Math.min(...silences.filter((silence) => silence > within));
     const clear = alike ? between > APART.alike * within : mostlyJoined && between > APART.unlike * within;
-    if (clear && groups.length >= LEAST_TAKES && Math.max(...lengths) < LONGEST_PATTERN) return groups;
+    if (clear && groups.length >= LEAST_TAKES && Math.max(...lengths) < LONGEST_PATTERN)
+      return Math.max(within, within * APART.alike);
   }
-  return pieces.map((piece) => [piece]);
+  return Number.NEGATIVE_INFINITY;
 }

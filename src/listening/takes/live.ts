@@ -1,4 +1,4 @@
-import { grouped, joined, LONGEST_PATTERN, secondsOf, silencesOf, type Take } from "./joining.ts";
+import { grouped, joined, LONGEST_PATTERN, secondsOf, silencesOf, silenceWithin, type Take } from "./joining.ts";
 import { LONGEST_SILENCE, type Piece, PieceCutter } from "./pieces.ts";
 
 /** After the first take, the next ones end at this multiple of the longest silence so far, but no sooner than this. */
@@ -29,8 +29,10 @@ export class TakeCutter {
     }
     const last = this.#pieces.at(-1);
     // Sounds that never pause for long are many takes, by someone who does not wait.
-    if (last && secondsOf(this.#pieces) > LONGEST_PATTERN) groups.push(...grouped(this.#pieces.splice(0)));
-    else if (last && (last.speech || this.#isOver(last.end))) groups.push(this.#close());
+    if (last && secondsOf(this.#pieces) > LONGEST_PATTERN) {
+      const within = silenceWithin(this.#pieces);
+      groups.push(...grouped(this.#pieces.splice(0), within));
+    } else if (last && (last.speech || this.#isOver(last.end))) groups.push(this.#close());
     return groups.map(joined);
   }
 

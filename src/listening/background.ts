@@ -12,7 +12,7 @@ const FAINTEST = 1e-7;
  * In nepers, a faint edge lies between `excess` and `loudest` above the background, and by `sum` in all. One hop counts
  * no more than `rise` for it, and no more than `dip` against it.
  */
-export const EDGE = { excess: 0.25, loudest: 1.3, sum: 0.2, rise: 0.7, dip: 0.15, hops: 18 };
+const EDGE = { excess: 0.25, loudest: 1.3, sum: 0.2, rise: 0.7, dip: 0.15, hops: 18 };
 /** Hops from the start of a stream, in which a sound may have been there all along. */
 const START = 8;
 /** A plateau's attack in hops, its least contrast, and the factor by which it may dip. */

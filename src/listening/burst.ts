@@ -60,6 +60,11 @@ export class Burst implements Span {
     return this.#speech > MARGINS.speech * this.#sureHops;
   }
 
+  /** Whether it was only a thump in steady noise, and the sound itself begins with this hop. */
+  yieldsTo({ activity }: Hop): boolean {
+    return this.calm && !this.owner && this.activity < Math.min(CHANCES.standsOut, activity);
+  }
+
   /** Takes an active hop, and its leader besides the `open` sounds. */
   add(moment: Moment, open: number[]): void {
     const { hop, lastOnset } = moment;

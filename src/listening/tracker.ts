@@ -127,7 +127,7 @@ export class Tracker {
     const over = burst.owner && !this.#open.includes(burst.owner as Open);
     if (over || burst.owner?.programme || (!burst.owner && burst.isSpeech && this.#isProgrammeOn()))
       this.#settle(burst, moment);
-    else if (burst.isStirring) this.#burst = undefined;
+    else if (burst.isStirring || burst.yieldsTo(moment.hop)) this.#burst = undefined;
     else if (moment.hop.scores) {
       burst.examine(this.#examine, moment);
       this.#decide(burst, moment, MARGINS.paused);

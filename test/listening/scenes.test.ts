@@ -5,7 +5,11 @@ import { suite } from "uvu";
 import * as assert from "uvu/assert";
 import { audioFilesIn } from "../../src/audio/folders.ts";
 import { readWhole } from "../../src/audio/whole.ts";
-import { concat, quantile } from "../../src/engine/arrays.ts";
+import { concat, quantile, rowsOf } from "../../src/engine/arrays.ts";
+import { spectrogram } from "../../src/engine/spectrum.ts";
+import { Encoders } from "../../src/learning/encoders.ts";
+import { OUTPUTS } from "../../src/learning/hops.ts";
+import { activityOf } from "../../src/learning/stream-encoder.ts";
 import { everydaySound } from "../../src/synth/everyday.ts";
 import { trimmed } from "../../src/synth/mixing.ts";
 import { audio, DATA, near, taught, withData } from "../support/helpers.ts";
@@ -104,6 +108,14 @@ withData(test)(
     await ear.close();
   },
 );
+
+withData(test)("the encoder does not come to expect a sound in talk that goes on", async () => {
+  const encoders = Encoders.open();
+  const talk = (await readWhole(audioFilesIn(join(DATA, "talk"))[1])).subarray(3 * RATE, 48 * RATE);
+  const activities = rowsOf(encoders.stream.encode(spectrogram(talk)), OUTPUTS).map(activityOf);
+  encoders.close();
+  assert.ok(quantile(activities, 0.85) < 0.5, `${quantile(activities, 0.85)}`);
+});
 
 test("any chunking gives the same events", async ({ ear }) => {
   const samples = mixed(noise(18), ...inTurn(["knock", "keys", "siren"], 0.006), [8.5, play("bark", 0, 0.01)]);

@@ -16,6 +16,7 @@ function hopsOf({
   besides = ahead,
   onset = Boolean(ahead),
   power,
+  activity = ahead ? 0.99 : 0.01,
   programme = 0,
   speech = -9,
   familiarity = 0,
@@ -26,7 +27,7 @@ function hopsOf({
       .map((sound) => ({ sound, odds: odds?.[sound] ?? NEVER, contested }))
       .sort((a, b) => b.odds - a.odds)[0];
   return Array.from({ length: hops }, (_, hop) => ({
-    activity: ahead ? 0.99 : 0.01,
+    activity,
     onset: Number(onset && hop < 2),
     programme,
     speech,
@@ -69,6 +70,18 @@ test("a doubtful sound waits for more, and one under the threshold is unknown", 
   assert.ok(doubtful.named && doubtful.at > sure.at + 4);
   assert.equal(namesIn([QUIET, { hops: 12, ahead: [-0.2] }, QUIET]), ["unknown"]);
   assert.equal(namesIn([QUIET, { hops: 12, ahead: [-0.2] }, QUIET], { threshold: -1 }), [0]);
+});
+
+test("a sound that hardly stands out can be named, but is not reported as unknown", () => {
+  assert.equal(namesIn([QUIET, { hops: 12, ahead: [3], activity: 0.5 }, QUIET]), [0]);
+  assert.equal(namesIn([QUIET, { hops: 12, ahead: [-3], activity: 0.5 }, QUIET]), []);
+});
+
+test("a sound begins with its faint edge, but not with a thump or a motor before it", () => {
+  const firstAfter = (before) => run([QUIET, before, { hops: 12, ahead: [6], power: 3000 }, QUIET])[0].first;
+  assert.is(firstAfter({ hops: 10, power: 2 }), 20);
+  assert.is(firstAfter({ hops: 10, power: 15 }), 30);
+  assert.is(firstAfter({ hops: 6, ahead: [], activity: 0.6, power: 1 }), 26);
 });
 
 test("one sound never gives two names, but two at once give both", () => {

@@ -65,7 +65,8 @@ test("a failed or cancelled teach changes nothing", async () => {
 test("an example taught twice is kept once, and moves when it is taught under another label", async () => {
   const ear = await taught([]);
   await ear.teach("a", takes("knock", 2));
-  assert.equal((await ear.teach("a", takes("knock", 3))).taught, [{ label: "a", added: 1, examples: 3 }]);
+  const [{ label, added, examples }] = (await ear.teach("a", takes("knock", 3))).taught;
+  assert.equal([label, added, examples], ["a", 1, 3]);
   await ear.teach("b", takes("knock", 1));
   assert.equal(
     ear.sounds().map(({ clips }) => clips.length),

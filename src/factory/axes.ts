@@ -1,4 +1,4 @@
-// Linear projections that keep what tells sources apart, and play down what only tells takes apart.
+// Discriminant projections: whitening by the covariance between takes of one source, and then PCA.
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { concat, difference, meanRow } from "../engine/arrays.ts";
 import { addScatter, multiply, whiteningOf } from "../engine/matrix.ts";

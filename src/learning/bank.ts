@@ -1,4 +1,5 @@
-// A shipped sample of the world's sounds, as the filters of one dense layer.
+// A bank is a shipped sample of embeddings of other sounds, which is used to normalise scores. It is stored as the
+// filters of one dense layer, so that one product gives all cosines.
 import type { NetworkSpec } from "../engine/addon.ts";
 import { concat, transposed } from "../engine/arrays.ts";
 import { BLOCK_HOPS } from "../engine/constants.ts";
@@ -7,6 +8,7 @@ import { meanOfLargest } from "../engine/matrix.ts";
 import type { NativeObject } from "../engine/native-object.ts";
 import { Network } from "../engine/network.ts";
 
+/** The nearest entries that are averaged. */
 export const NEIGHBOURS = 24;
 
 /** It takes up to `rows` inputs at once. */

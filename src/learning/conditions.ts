@@ -1,4 +1,4 @@
-// Random microphones, rooms and noises to hear a sound through.
+// Random microphones, rooms and noises for augmentation.
 import type { Acoustics, Conditions, SceneSpec } from "../engine/addon.ts";
 import type { Random } from "../engine/random.ts";
 import { BANDS, spectrogram } from "../engine/spectrum.ts";

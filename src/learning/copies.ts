@@ -1,4 +1,4 @@
-// Teaching hears each example again through other rooms, microphones and noises, and over talk and music.
+// Augmentation for teaching: copies of each example in other rooms, microphones and noises, and over talk and music.
 import type { MelExcerpt } from "../engine/addon.ts";
 import { concat } from "../engine/arrays.ts";
 import { degrade, mask, mixScene } from "../engine/features.ts";
@@ -9,7 +9,7 @@ import { bandPass, DRY, FLAT, type Microphone, noisePower, randomAcoustics, rand
 import { HOP_FRAMES } from "./hops.ts";
 import { toPower } from "./levels.ts";
 
-/** In dB, one for each copy. */
+/** Signal-to-noise ratios in dB, one for each of the excerpt encoder's copies. */
 const SNRS = [30, 20, 14, 10, 7, 4, 1, -2];
 const NOISES = 12;
 
@@ -132,10 +132,10 @@ export function runningCopies(power: Float32Array, seed: number): Float32Array[]
 }
 
 /** For the excerpt encoder. The same seed always gives the same copies. */
-export function noisyCopies(heard: MelExcerpt, seed: number): MelExcerpt[] {
+export function noisyCopies(excerpt: MelExcerpt, seed: number): MelExcerpt[] {
   const random = new Random(seed);
   const order = random.shuffled(noises());
-  const clean = mask(heard);
+  const clean = mask(excerpt);
   const copies = SNRS.map((snr, index) => degrade(clean, randomConditions(random, order[index % NOISES], snr)));
   release(clean);
   return copies;

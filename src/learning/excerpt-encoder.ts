@@ -1,4 +1,4 @@
-// The second stage's encoder: from all of a sound, lifted out of a steady background, to a point on a sphere.
+// The second stage's encoder: from a whole sound, with its steady background masked, to an embedding of length 1.
 import type { Description, Layer, MelExcerpt, NetworkSpec } from "../engine/addon.ts";
 import { normalise } from "../engine/arrays.ts";
 import { ExcerptNetwork } from "../engine/encoders.ts";
@@ -65,8 +65,8 @@ export class ExcerptEncoder extends ExcerptNetwork {
     owned.push(this.#projection);
   }
 
-  encode(heard: MelExcerpt): Encoded {
-    return this.#project(this.describe(heard));
+  encode(excerpt: MelExcerpt): Encoded {
+    return this.#project(this.describe(excerpt));
   }
 
   /** The same, off the JavaScript thread. */

@@ -1,4 +1,4 @@
-// Sorts sounds into groups with no prototypes and no given number of groups.
+// Clusters embeddings without a given number of clusters, by modularity on their nearest-neighbour graph.
 import { argMax, concat, meanRow, normalise, rowsOf, transposed } from "../engine/arrays.ts";
 import { multiply } from "../engine/matrix.ts";
 
@@ -42,7 +42,10 @@ function modularityOf(cosines: Float32Array[]): Float32Array[] {
   return links;
 }
 
-/** Average linkage: joins the two groups of the highest mean affinity while that is above `least`. Overwrites `affinity`. */
+/**
+ * Average linkage: joins the two groups of the highest mean affinity while that is above `least`. Overwrites
+ * `affinity`.
+ */
 function agglomerate(affinity: Float32Array[], least: number): number[][] {
   const groups = affinity.map((_, i) => [i]);
   for (const [i, row] of affinity.entries()) row[i] = Number.NEGATIVE_INFINITY;

@@ -31,7 +31,7 @@ export interface ModelParts {
   calibration: Calibration;
 }
 
-/** What this code takes for granted about a model. */
+/** A model file is refused unless its header holds exactly this. */
 const FORMAT = {
   version: 3,
   frontEnd: { rate: RATE, frame: FRAME, hop: HOP, melBands: BANDS, hopFrames: HOP_FRAMES },

@@ -9,7 +9,7 @@ import { BACKGROUND, EMBEDDINGS, FOREGROUND, LOGIT, OUTPUTS } from "./hops.ts";
 export type { Pooled };
 
 export interface StreamParts extends StreamNetworks {
-  /** Banks of what each embedding gives for other sounds. */
+  /** Packed banks of other sounds' embeddings; see bank.ts. */
   foregroundBank: Uint8Array;
   backgroundBank: Uint8Array;
 }
@@ -28,7 +28,7 @@ export function foregroundOf(outputs: Float32Array): Pooled {
   return poolForeground(EMBEDDINGS.foreground, outputs, OUTPUTS);
 }
 
-/** The direction of the mean background. */
+/** The mean background embedding of outputs [hops × OUTPUTS], scaled to length 1. */
 export function backgroundOf(outputs: Float32Array): Float32Array {
   return normalise(meanRow(rowsOf(outputs, OUTPUTS).map((row) => row.subarray(FOREGROUND, FOREGROUND + BACKGROUND))));
 }

@@ -19,10 +19,10 @@ export const FEATURE_SETTINGS = {
 
 /** The smoothed MFCCs of a sound whose silence has been cut, not yet normalised. */
 export function featuresOf(
-  heard: MelExcerpt,
+  excerpt: MelExcerpt,
   { steps, smoothing }: { steps: number; smoothing: number },
 ): Float32Array {
-  const frames = rowsOf(mask(heard), BANDS);
+  const frames = rowsOf(mask(excerpt), BANDS);
   const energies = frames.map((frame) => frame.reduce((sum, power) => sum + power));
   const least = Math.max(...energies) * SILENCE;
   const first = energies.findIndex((energy) => energy >= least);

@@ -37,7 +37,8 @@ function thresholded(weights: Weights, questions: Question[], misnamed: number):
 }
 
 /**
- * The held-out sounds come from the collections that the first stage was trained on, and flatter it. So each stage is
+ * The held-out sounds come from the collections that the first stage was trained on, so it does too well on them. So
+ * each stage is
  * fitted alone, and the second gets this share of their log odds.
  */
 const SECOND_SHARE = 0.65;

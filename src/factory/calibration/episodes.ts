@@ -1,4 +1,5 @@
-// Teaches held-out sounds, plays these and others, and notes each question that the recogniser asks about odds.
+// Gathers the data for calibration. Each episode teaches held-out sounds, plays these and others, and records the terms
+// of every log odds that the recogniser asks for, with the right answer.
 import { createHash } from "node:crypto";
 import { excerptIn } from "../../audio/clip.ts";
 import type { Scene } from "../../engine/addon.ts";
@@ -27,14 +28,19 @@ export interface Question extends Sample {
   occasion: number;
 }
 
-/** Taught sounds: those that are the loudest of their kind, and all that are on or have only just ended. */
+/**
+ * Indices of taught sounds: the loudest in the foreground, the loudest in the background, and all that are on or have
+ * only just ended.
+ */
 interface Truth {
   ahead: number[];
   behind: number[];
   near: number[];
 }
 
+/** In one episode. */
 const [CLIPS, SCENES] = [60, 24];
+/** Hops at the start of a scene that are left out, as the scene before still affects them. */
 const SETTLING = 4;
 const NO_SAMPLES = new Float32Array(0);
 
@@ -60,7 +66,7 @@ export class Episodes {
   readonly #heldOut: HeldOut;
   readonly #encoder: string;
   readonly #threads: number;
-  readonly #studied = new Map<string, unknown>();
+  readonly #cached = new Map<string, unknown>();
   #occasion = 0;
   /** While there is no truth, questions are not noted. */
   #truth?: Truth;
@@ -113,8 +119,8 @@ export class Episodes {
     });
     const cache: Cache = {
       remember: async <Value>(name: string, key: string, make: () => Promise<Value>): Promise<Value> => {
-        if (!this.#studied.has(name + key)) this.#studied.set(name + key, await make());
-        return this.#studied.get(name + key) as Value;
+        if (!this.#cached.has(name + key)) this.#cached.set(name + key, await make());
+        return this.#cached.get(name + key) as Value;
       },
     };
     // Nothing is ever named, so the tracker goes on asking.
@@ -141,7 +147,7 @@ export class Episodes {
     return mixScene({ hops, tracks, ...microphone, hiss: -300, seed: random.bits() }).power;
   }
 
-  /** One stream holds all scenes, so that it comes to know their room. */
+  /** One stream holds all scenes, so that the room model learns from them. */
   #listen(recogniser: Recogniser, scenes: Layout[], indices: Map<Labelled, number>): void {
     const encoders = Encoders.open(this.#encoder);
     const stream = new HopStream(encoders.stream);

@@ -35,7 +35,10 @@ function regression(samples: Sample[], names: string[]): Weights {
   return Object.fromEntries(names.map((name, i) => [name, Number(weights[i].toPrecision(5))]));
 }
 
-/** A term whose weight comes out against its meaning only mirrors these particular sources, so it is left out. */
+/**
+ * Every term should raise the odds. A negative weight would only fit these particular sources, so its term is dropped
+ * and the fit is repeated.
+ */
 export function fitLogistic(samples: Sample[], names: string[]): Weights {
   if (samples.every(({ right }) => right) || samples.every(({ right }) => !right)) return { bias: 0 };
   const weights = regression(samples, ["bias", ...names]);

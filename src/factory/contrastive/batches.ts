@@ -14,8 +14,8 @@ const REUSE_GAP = 40;
 const CLEAN_SHARE = 0.4;
 
 export interface Batch {
-  /** Pictures; 2i and 2i + 1 show the same source. */
-  pictures: Float32Array[];
+  /** The encoder's inputs, each [frames × BANDS × 2]. Inputs 2i and 2i + 1 are takes of the same source. */
+  inputs: Float32Array[];
   families: Int32Array;
 }
 
@@ -36,18 +36,18 @@ export class Batches {
   batch(step: number): Batch {
     const random = new Random(this.#seed, step);
     const fresh = Math.ceil(this.#pairs / REUSE);
-    const pictures: Float32Array[] = [];
+    const inputs: Float32Array[] = [];
     const families = Int32Array.from({ length: this.#pairs }, (_, pair) => {
       const use = Math.floor(pair / fresh);
-      // Each use has its own stride through the gap, so that a source meets new company every time.
+      // Each use has its own stride through the gap, so that a source shares its batch with different ones every time.
       const place = pair % fresh;
       const source = (this.#seed << 24) + (step + (REUSE - 1 - use) * (REUSE_GAP + place)) * fresh + place;
-      for (const power of this.#takesOf(source)) pictures.push(maskedLevels(this.#hear(power, random)));
+      for (const power of this.#takesOf(source)) inputs.push(maskedLevels(this.#augmented(power, random)));
       // No later pair has this place, so this is the source's last use.
       if (pair + fresh >= this.#pairs) this.#takes.delete(source);
       return FAMILIES.indexOf(familyOf(source));
     });
-    return { pictures, families };
+    return { inputs, families };
   }
 
   #takesOf(source: number): Float32Array[] {
@@ -57,19 +57,19 @@ export class Batches {
     return takes;
   }
 
-  #hear(power: Float32Array, random: Random): MelExcerpt {
+  #augmented(power: Float32Array, random: Random): MelExcerpt {
     const clean = random.chance(CLEAN_SHARE);
     const conditions = randomConditions(
       random,
       random.pick(this.#noises),
       clean ? random.between(22, 60) : random.between(-5, 22),
     );
-    const heard = degrade(power, conditions);
+    const excerpt = degrade(power, conditions);
     // A clip cut close to its sound shows no background, so its faint noise stays in.
-    if (clean && random.chance(0.7)) heard.background.fill(0);
-    const frames = Math.min(this.#frames, heard.power.length / BANDS);
+    if (clean && random.chance(0.7)) excerpt.background.fill(0);
+    const frames = Math.min(this.#frames, excerpt.power.length / BANDS);
     const kept = random.chance(0.25) && frames > 80 ? Math.round(frames * random.between(0.6, 1)) : frames;
     const first = random.chance(0.3) ? random.below(frames - kept + 1) : 0;
-    return { ...heard, power: heard.power.subarray(first * BANDS, (first + kept) * BANDS) };
+    return { ...excerpt, power: excerpt.power.subarray(first * BANDS, (first + kept) * BANDS) };
   }
 }

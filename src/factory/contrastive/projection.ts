@@ -1,4 +1,4 @@
-// Learns from procedural sounds which directions of a description tell sources apart, and which only tell takes apart.
+// Fits the discriminant projection from the excerpt encoder's description to its embedding, on procedural sounds.
 import { difference, meanRow } from "../../engine/arrays.ts";
 import { ExcerptNetwork } from "../../engine/encoders.ts";
 import { degrade } from "../../engine/features.ts";

@@ -17,7 +17,7 @@ const LOSS = { headWidth: 256, headOutputs: 128, temperature: 0.12, kinship: 0.3
 const TOP_RATE = 0.002;
 
 async function pretrain(encoder: Network, batches: Batches): Promise<void> {
-  const examples = [0, 1, 2, 3].flatMap((step) => batches.batch(step).pictures);
+  const examples = [0, 1, 2, 3].flatMap((step) => batches.batch(step).inputs);
   for (const [layer, { taps }] of encoder.shapes().entries()) {
     if (taps > 0) await encoder.pretrain(examples, { ...PRETRAINING, layer });
   }
@@ -36,8 +36,8 @@ export async function trainEncoder(recipe: Recipe, training: Training): Promise<
         stage: "excerpt encoder",
         recipe,
         batch: (step) => batches.batch(step),
-        learn: ({ pictures, families }, step) =>
-          encoder.contrastiveStep(pictures, families, TOP_RATE * schedule(step, steps)),
+        learn: ({ inputs, families }, step) =>
+          encoder.contrastiveStep(inputs, families, TOP_RATE * schedule(step, steps)),
         save: () => encoder.contrastiveSave(),
         resume: (state, step) => encoder.contrastiveResume(state, step),
       },

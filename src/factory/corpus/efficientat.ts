@@ -6,7 +6,7 @@ import { packageRoot } from "../../engine/load.ts";
 import { multiply } from "../../engine/matrix.ts";
 import { FRAME, RATE, spectrogram } from "../../engine/spectrum.ts";
 
-/** What an outside model says of a sound, from its 16 kHz samples. */
+/** Gives an outside model's embedding of a sound, from its 16 kHz samples. */
 export type Teacher = (samples: Float32Array) => Promise<Float32Array>;
 
 /** The little of onnxruntime-node that is used. It is installed in training/, apart from the project. */

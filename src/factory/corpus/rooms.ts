@@ -37,7 +37,10 @@ export class Room {
     fft.transform(this.#transfer, signal);
   }
 
-  /** The samples as heard here, with their tail. Two blocks share each transform, as its real and imaginary parts. */
+  /**
+   * The samples convolved with this room's response, with their tail. Two blocks share each transform, as its real and
+   * imaginary parts.
+   */
   hear(samples: Float32Array): Float32Array {
     const heard = new Float32Array(samples.length + 3 * BLOCK);
     const transfer = this.#transfer;

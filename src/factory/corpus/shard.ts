@@ -1,4 +1,5 @@
-// One part of what the streaming encoder learns from: sounds and backgrounds, and what the teachers say of each alone.
+// One part of what the streaming encoder learns from: sounds and backgrounds, and both teachers' embeddings of each one
+// alone.
 
 import { readWhole } from "../../audio/whole.ts";
 import { concat, peakOf } from "../../engine/arrays.ts";

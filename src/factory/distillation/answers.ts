@@ -1,4 +1,4 @@
-// What the encoder should give at each hop of a mixed scene.
+// The training targets and loss weights for each hop of a mixed scene.
 import type { Scene } from "../../engine/addon.ts";
 import { addScaled, normalise, rowsOf } from "../../engine/arrays.ts";
 import { BANDS } from "../../engine/spectrum.ts";
@@ -7,10 +7,16 @@ import type { Layout } from "./layout.ts";
 import type { Part } from "./parts.ts";
 import { HEADS, LOGIT, OUTPUTS, TARGET_LENGTH } from "./student.ts";
 
-/** The cells that a sound must have to itself in a hop to be heard, and at which it is heard half as well as can be. */
+/**
+ * In cells of a hop that a sound dominates: the least for it to be audible, and the number at which its weight is
+ * halved.
+ */
 const [AUDIBLE, HALF_CLEAR] = [5, 20];
-/** In hops: how long a background that starts is a sound of its own, and how long a sound stays in mind. */
+/**
+ * In hops: how long a background that starts counts as foreground, and how long a sound stays the target after its end.
+ */
 const [NOVEL, LINGER] = [20, 2];
+/** The share of a sound's audibility and power that lasts into the next hop. */
 const KEPT = 0.8;
 /** How much clatter counts beside a sound of its own, in the targets and in the loss. */
 const CLATTER = 0.35;
@@ -58,10 +64,10 @@ function isRunning({ role, item, at, power }: Part, hop: number): boolean {
 /** Writes the sum of the sounds that are on, in which the clear, the loud and the new count most. Gives its weight. */
 function foregroundAt(hop: number, all: Presence[], row: Float32Array): number {
   const sounding = all.filter(({ first, last }) => first <= hop && hop <= last);
-  const inMind = sounding.length > 0 ? sounding : all.filter(({ last }) => last < hop && hop <= last + LINGER);
-  const loudest = Math.max(...inMind.map(({ loudness }) => loudness[hop]));
+  const current = sounding.length > 0 ? sounding : all.filter(({ last }) => last < hop && hop <= last + LINGER);
+  const loudest = Math.max(...current.map(({ loudness }) => loudness[hop]));
   const embedding = row.subarray(0, HEADS.foreground);
-  for (const { part, first, audible, loudness } of inMind) {
+  for (const { part, first, audible, loudness } of current) {
     const clarity = audible[hop] / (audible[hop] + HALF_CLEAR);
     const novelty = 1 + 0.7 * Math.exp((first - hop) / 10);
     addScaled(embedding, part.item.foreground, shareOf(part) * clarity * novelty * (loudness[hop] / loudest) ** 0.22);
@@ -78,10 +84,12 @@ function foregroundAt(hop: number, all: Presence[], row: Float32Array): number {
   // So that long sounds do not drown short ones in the loss.
   const weightOf = ({ part, first, last }: Presence): number =>
     shareOf(part) * Math.min(1.6, 4 / Math.sqrt(last - first + 1 + LINGER));
-  return Math.max(0, ...inMind.map(weightOf));
+  return Math.max(0, ...current.map(weightOf));
 }
 
-/** Between sounds, the foreground is the talk or music itself, so that what stirs in them is like no other sound. */
+/**
+ * Between sounds, the foreground is the talk or music itself, so that false activity in them matches no other sound.
+ */
 function lullAt(hop: number, { tracks, style }: Layout, row: Float32Array): number {
   const embedding = row.subarray(0, HEADS.foreground);
   const programmes = tracks.filter((part) => isRunning(part, hop) && part.item.kind !== "machine");
@@ -99,7 +107,7 @@ function backgroundAt(hop: number, { tracks }: Layout, row: Float32Array): numbe
   const loudest = Math.max(...running.map(({ decibels }) => decibels));
   const embedding = row.subarray(HEADS.foreground, HEADS.foreground + HEADS.background);
   for (const { item, decibels, role } of running) {
-    // Talk and music are there to be listened through.
+    // Talk and music count less, so that a machine is still found under them.
     const programme = role === "bed" && item.kind !== "machine";
     addScaled(embedding, item.background, (programme ? 0.6 : 1) * 10 ** ((decibels - loudest) / 25));
     if (programme && decibels > loudest - 15) row[item.kind === "talk" ? LOGIT.talk : LOGIT.music] = 1;

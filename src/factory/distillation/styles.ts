@@ -17,7 +17,7 @@ export interface Style {
 }
 
 /**
- * Crowded scenes are short and full of sounds, so they teach quickly what sounds are like. They also teach that
+ * Crowded scenes are short and full of sounds, so the embeddings are learned quickly. They also teach that
  * another sound is always due, which the lulls of lifelike scenes undo.
  */
 export const STYLES = {

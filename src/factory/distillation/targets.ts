@@ -1,4 +1,4 @@
-// Joins what the two teachers say of each item into one unit vector.
+// Projects the two teachers' embeddings of each item, and joins them into one unit vector for each head.
 import { addScaled, concat, difference, normalise } from "../../engine/arrays.ts";
 import { multiply } from "../../engine/matrix.ts";
 import { discriminantAxes, standardisation } from "../axes.ts";
@@ -28,7 +28,7 @@ export interface Material {
   backgrounds: Labelled[];
 }
 
-/** Gives an item's coordinates on a teacher's axes, the most telling first. */
+/** Gives an item's coordinates on a teacher's axes, the most discriminative first. */
 function projectionOf(takes: Item[], teacher: number): (item: Item) => Float32Array {
   const { foreground: outputs, standardised } = TEACHERS[teacher];
   const every = Math.ceil(takes.length / MOST_FITTED);

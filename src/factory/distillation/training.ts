@@ -11,10 +11,11 @@ import { HEADS, streamNetwork } from "./student.ts";
 import { STYLES, type StyleName } from "./styles.ts";
 import type { Material } from "./targets.ts";
 
+/** One phase of training, on scenes of one style. */
 export interface Course {
   style: StyleName;
   steps: number;
-  /** In a step. */
+  /** The batch size. */
   scenes: number;
   rate: number;
 }

@@ -1,4 +1,5 @@
-// Samples what the trained encoder gives for the world's sounds, so that a match can be weighed against chance.
+// Builds the banks: samples of the trained encoder's embeddings of many sounds, against which a match's cosine is
+// normalised.
 import type { StreamNetworks } from "../../engine/addon.ts";
 import { rowsOf } from "../../engine/arrays.ts";
 import { StreamNetwork } from "../../engine/encoders.ts";
@@ -16,7 +17,7 @@ import * as student from "../distillation/student.ts";
 import type { Material } from "../distillation/targets.ts";
 
 const [FOREGROUND_ENTRIES, BACKGROUND_ENTRIES, COHORT_ENTRIES] = [1536, 512, 1024];
-/** Of the foreground's entries, those that are stirrings in talk, music or noise. */
+/** The share of the foreground's entries that come from false activity in talk, music or noise. */
 const FALSE_SHARE = 0.2;
 /** Hops that an entry is pooled over. */
 const POOLED = 6;
@@ -28,7 +29,7 @@ export function cohortOf({ takes }: Shard, seed: number): Uint8Array {
   return packBank(Array.from({ length: COHORT_ENTRIES }, () => random.pick(takes).taught[0]));
 }
 
-/** A few stretches of talk and of music, for teaching to hear its examples over. */
+/** A few stretches of talk and of music, which teaching mixes its examples with. */
 export function programmesIn({ backgrounds }: Material, seed: number): Programmes {
   const shuffled = new Random(seed, 32).shuffled(backgrounds);
   const some = (kind: keyof Programmes): Uint8Array[] =>
@@ -41,8 +42,8 @@ export function programmesIn({ backgrounds }: Material, seed: number): Programme
 
 export function withBanks(networks: StreamNetworks, material: Material, seed: number): StreamParts {
   const [layouts, encoder] = [new Layouts(material), new StreamNetwork(networks)];
-  const [sounds, stirrings, backgrounds]: Float32Array[][] = [[], [], []];
-  for (let index = 0; sounds.length + stirrings.length < FOREGROUND_ENTRIES; index++) {
+  const [sounds, falseAlarms, backgrounds]: Float32Array[][] = [[], [], []];
+  for (let index = 0; sounds.length + falseAlarms.length < FOREGROUND_ENTRIES; index++) {
     const random = new Random(seed, index, 30);
     const layout = layouts.draw(random);
     const scene = mixScene(layout);
@@ -51,16 +52,16 @@ export function withBanks(networks: StreamNetworks, material: Material, seed: nu
     const upTo = (hop: number, hops: number): Float32Array =>
       outputs.subarray(Math.max(0, hop + 1 - hops) * OUTPUTS, (hop + 1) * OUTPUTS);
     const isOn = (hop: number): boolean => truth[hop]?.[student.LOGIT.activity] === 1;
-    const heard = [...rows.keys()].filter((hop) => activityOf(rows[hop]) > 0.4);
-    const [real, stirred] = [
-      heard.filter((hop) => isOn(hop) && isOn(hop - 3)),
-      heard.filter((hop) => !isOn(hop) && !isOn(hop - POOLED)),
+    const active = [...rows.keys()].filter((hop) => activityOf(rows[hop]) > 0.4);
+    const [real, spurious] = [
+      active.filter((hop) => isOn(hop) && isOn(hop - 3)),
+      active.filter((hop) => !isOn(hop) && !isOn(hop - POOLED)),
     ];
-    if (stirred.length > 0 && stirrings.length < FALSE_SHARE * FOREGROUND_ENTRIES)
-      stirrings.push(foregroundOf(upTo(random.pick(stirred), POOLED)).direction);
+    if (spurious.length > 0 && falseAlarms.length < FALSE_SHARE * FOREGROUND_ENTRIES)
+      falseAlarms.push(foregroundOf(upTo(random.pick(spurious), POOLED)).direction);
     else sounds.push(foregroundOf(upTo(real.length > 0 ? random.pick(real) : rows.length - 1, POOLED)).direction);
     if (backgrounds.length < BACKGROUND_ENTRIES) backgrounds.push(backgroundOf(upTo(rows.length - 1, 2 * POOLED)));
   }
   encoder.dispose();
-  return { ...networks, foregroundBank: packBank([...sounds, ...stirrings]), backgroundBank: packBank(backgrounds) };
+  return { ...networks, foregroundBank: packBank([...sounds, ...falseAlarms]), backgroundBank: packBank(backgrounds) };
 }

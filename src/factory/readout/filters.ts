@@ -26,6 +26,7 @@ export function networksWith(weights: Uint8Array, filters: Filter[]): StreamNetw
   return { network: student.streamNetwork(HOPS), weights, tapped: student.TAPPED.layers, readout, readoutWeights };
 }
 
+/** A filter that passes one tapped value through unchanged. */
 export function passing(input: number): Filter {
   return { weights: new Float32Array(input + 1).fill(1, input), bias: 0 };
 }

@@ -1,4 +1,4 @@
-// Pairs of the tapped layers' mean values that ought to give the same embedding.
+// The readout's training data: pairs of the tapped layers' mean activations that should give the same embedding.
 import { addScaled, concat, logistic, meanRow, rowsOf } from "../../engine/arrays.ts";
 import { StreamNetwork } from "../../engine/encoders.ts";
 import { mixScene } from "../../engine/features.ts";
@@ -18,10 +18,13 @@ const STRETCH = 20;
 
 /** Rows 2i and 2i + 1 are a sound within a scene, and then alone. */
 export interface Pairs {
-  /** Alone, it is another take of the event. `spoken` says which rows are speech. */
+  /**
+   * For the foreground: the row for the sound alone is of another take of its source. `spoken` says which rows are
+   * speech.
+   */
   events: Float32Array[];
   spoken: boolean[];
-  /** Alone, it is another stretch of the machine. */
+  /** For the background: the row for the sound alone is of another stretch of the machine. */
   beds: Float32Array[];
 }
 
@@ -61,7 +64,7 @@ function machineIn({ tracks, hops, hiss }: Layout): Part | undefined {
     : undefined;
 }
 
-/** Of `count` events, and the machines behind them. */
+/** Mixes scenes until it has the pairs of `count` events, and those of the machines behind them. */
 export function describePairs(weights: Uint8Array, material: Material, count: number, seed: number): Pairs {
   const everything = Array.from({ length: WIDTH }, (_, input) => passing(input));
   const encoder = new StreamNetwork(networksWith(weights, everything));

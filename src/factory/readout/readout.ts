@@ -12,7 +12,10 @@ import type { Pairs } from "./pairs.ts";
 /** `head` is the weight of the values that imitate the teachers, beside the inner layers'. */
 const AXES = { shrinkage: 0.15, levelling: 0.1, head: 0.6 };
 
-/** Fisher's discriminant of speech, scaled to log odds at even chances. Without speech to learn from, it says no. */
+/**
+ * Fisher's discriminant of speech, scaled to log odds at even chances. Without speech to learn from, it always gives
+ * -10.
+ */
 function speechFilter(rows: Float32Array[], spoken: boolean[]): Filter {
   const classes = [true, false].map((wanted) => rows.filter((_, index) => spoken[index] === wanted));
   if (classes.some(({ length }) => length < 2)) return { weights: new Float32Array(FEATURES), bias: -10 };
@@ -43,7 +46,7 @@ function discriminants(pairs: Float32Array[], outputs: number): Filter[] {
   return rowsOf(axes, pairs[0].length).map((weights) => ({ weights, bias: 0 }));
 }
 
-/** Its outputs lie as learning/hops.ts says. */
+/** The streaming encoder with its fitted readout. learning/hops.ts gives the layout of the outputs. */
 export function withReadout(weights: Uint8Array, { events, spoken, beds }: Pairs): StreamNetworks {
   return networksWith(weights, [
     ...onStandardised(events, (rows) => discriminants(rows, FOREGROUND)),

@@ -74,10 +74,10 @@ export class AudioStream {
 
   /** A span as far as it is remembered. The caller releases its arrays. */
   excerpt(span: Span): Excerpt & { source: { outputs: Float32Array } } {
-    const { from, ...heard } = this.#hops.excerpt(span);
-    // Whoever judges samples has no mask, and would take the noise in the last hops for part of the sound.
+    const { from, ...excerpt } = this.#hops.excerpt(span);
+    // A recogniser that works on samples has no mask, and would take the noise in the last hops for part of the sound.
     const end = sampleOf(Math.max(from, this.#hops.offsetOf(span))) + FRAME;
-    return { ...heard, samples: this.#samples.read(sampleOf(from), end) };
+    return { ...excerpt, samples: this.#samples.read(sampleOf(from), end) };
   }
 
   /** A copy of the audio between two times, as far as it is remembered. */

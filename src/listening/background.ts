@@ -6,7 +6,7 @@ import type { Hop } from "./scores.ts";
 const [BETWEEN, FALLING, THROUGHOUT] = [12, 3, 150];
 /** The unrest from which sounds count as never pausing. */
 const RESTLESS = 0.85;
-/** Of the power that is compared with it: a background counts as no fainter than this. */
+/** The floor of a background, as a share of the power that is compared with it. */
 const FAINTEST = 1e-7;
 /**
  * In nepers, a faint edge lies between `excess` and `loudest` above the background, and by `sum` in all. One hop counts
@@ -44,11 +44,14 @@ export function levelOf(total: number, background: Float32Array): number {
   return 10 * Math.log10(Math.max(1, total / (totalOf(background) + FAINTEST * total + 1e-15)));
 }
 
-/** What is heard between sounds. It learns a hop late, so that no onset gets in. */
+/**
+ * A running estimate of the background's spectrum, from the hops between sounds. It learns a hop late, so that no onset
+ * gets in.
+ */
 export class Background {
   /** Mean mel power [64]. */
   readonly spectrum = new Float32Array(BANDS);
-  /** From 0 to 1: how much of late was talk, music or other sounds, and not steady noise. */
+  /** From 0 to 1: the share of the recent hops that held talk, music or other sounds, and not steady noise. */
   unrest = 0;
   /** Newest first. */
   readonly #recent: Hop[] = [];

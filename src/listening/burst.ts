@@ -15,7 +15,7 @@ export class Burst implements Span {
   readonly first: number;
   last: number;
   readonly background: Float32Array;
-  /** Whether it began over steady noise alone, so that the second stage can lift it out. */
+  /** Whether it began over steady noise alone, which the second stage can mask. */
   readonly calm: boolean;
   readonly plateau: Plateau;
   /** The highest total power, and the highest activity. */
@@ -25,33 +25,33 @@ export class Burst implements Span {
   best?: { candidate: Candidate; at: number; onset: number };
   /** What has been reported of it, if anything. */
   owner?: Span & { named: boolean; programme: boolean };
-  readonly #wariness: number;
+  readonly #penalty: number;
   #examined = -1;
   #sureHops = 0;
   /** Summed over the sure hops. */
   #familiarity = 0;
   #speech = 0;
 
-  /** `wariness` is taken off the log odds of every candidate. */
-  constructor(first: number, background: Float32Array, calm: boolean, wariness: number) {
+  /** `penalty` is taken off the log odds of every candidate. */
+  constructor(first: number, background: Float32Array, calm: boolean, penalty: number) {
     this.first = first;
     this.last = first;
     this.background = background;
     this.calm = calm;
     this.plateau = new Plateau(this.background);
-    this.#wariness = wariness;
+    this.#penalty = penalty;
   }
 
   get hops(): number {
     return this.last - this.first + 1;
   }
 
-  /** Whether the encoder has doubted all along that there is a sound. */
-  get isStirring(): boolean {
+  /** Whether too few hops had a high activity for it to count as a sound. */
+  get isDoubtful(): boolean {
     return this.#sureHops < HOPS.sure;
   }
 
-  /** Whether it is like what the room has been full of, or hardly stands out of that. */
+  /** Whether the room model reconstructs it well, or its activity stays low. */
   get isFamiliar(): boolean {
     return this.#familiarity > CHANCES.familiar * this.#sureHops || this.activity < CHANCES.standsOut;
   }
@@ -79,14 +79,16 @@ export class Burst implements Span {
     if (leader) this.#offer(leader, this.#margin(lastOnset), moment, false);
   }
 
-  /** After a first stage, only what that finds plausible over a steady background is worth the second's cost. */
+  /**
+   * Asks the second stage. If there is a first stage, that is only done for a plausible candidate over steady noise.
+   */
   examine(examine: Examine, moment: Moment): void {
     const { hop, now, lastOnset, threshold } = moment;
     const plausible = (this.best?.candidate.odds ?? 0) > Math.min(threshold, 0) + MARGINS.plausible;
     if (this.owner || this.#examined === this.last || (hop.scores && !(this.calm && plausible))) return;
     this.#examined = this.last;
     const candidate = examine(this);
-    // More of one sound overrules what was thought of less of it. After another onset, it may be two sounds.
+    // A verdict on more of the same sound replaces the earlier one. After another onset, it may be two sounds.
     const single = lastOnset <= this.first + 2 || lastOnset === now;
     if (candidate) this.#offer(candidate, 0, moment, single || !hop.scores || Boolean(this.best?.candidate.contested));
   }
@@ -103,7 +105,7 @@ export class Burst implements Span {
 
   /** Whether the best candidate has this margin to spare. Without one, this is its last chance. */
   isDecided({ now, threshold }: Moment, margin?: number): boolean {
-    if (!this.best || this.best.candidate.ignored || this.isStirring) return false;
+    if (!this.best || this.best.candidate.ignored || this.isDoubtful) return false;
     const { candidate, at } = this.best;
     if (margin === undefined || now - at >= HOPS.stale) return candidate.odds >= threshold;
     // A high sensitivity names more in the end, but is no reason to hurry.
@@ -116,17 +118,17 @@ export class Burst implements Span {
     this.#examined = -1;
   }
 
-  /** One sound must never give two names. */
+  /** The log odds taken off the first stage's leader. They keep one sound from being given two names. */
   #margin(lastOnset: number): number {
     const { owner } = this;
     if (!owner) return this.calm ? MARGINS.unexamined : 0;
-    if (!owner.named) return owner.programme ? 0 : MARGINS.withinUnknown - this.#wariness;
+    if (!owner.named) return owner.programme ? 0 : MARGINS.withinUnknown - this.#penalty;
     return lastOnset > owner.first + 2 ? MARGINS.second : MARGINS.secondAtOnce;
   }
 
   #offer(given: Candidate, margin: number, { now, lastOnset }: Moment, overrules: boolean): void {
     const { best } = this;
-    const candidate = { ...given, odds: given.odds - margin - this.#wariness };
+    const candidate = { ...given, odds: given.odds - margin - this.#penalty };
     if (best && candidate.odds < best.candidate.odds && !overrules) return;
     this.best = { candidate, at: now, onset: best?.candidate.sound === candidate.sound ? best.onset : lastOnset };
   }

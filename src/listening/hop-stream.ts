@@ -8,7 +8,7 @@ import { contrastOf } from "./background.ts";
 import { Ring } from "./ring.ts";
 import type { Hop, Scores, Span } from "./scores.ts";
 
-/** In frames: the longest excerpt, and what is remembered. */
+/** In frames: the longest excerpt, and the length of the ring buffers. */
 const LONGEST = 400;
 const REMEMBERED = LONGEST + 256;
 /** Frames kept before a sound, for its faint edge. */
@@ -133,7 +133,7 @@ export class HopStream {
     };
   }
 
-  /** Of each frame between two, as far as they are remembered. */
+  /** Each frame's contrast with the background, from `from` up to `end`, as far as those frames are still held. */
   #contrasts(from: number, end: number, background: Float32Array): number[] {
     const contrasts: number[] = [];
     for (let frame = Math.max(from, this.#power.oldest / BANDS); frame < Math.min(end, this.#received); frame++)

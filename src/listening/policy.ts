@@ -13,7 +13,7 @@ export const HOPS = {
   examined: [6, 8, 11, 15, 19, 23],
   /** A candidate that nothing has bettered for this long is final. */
   stale: 12,
-  /** Of `sure` activity, without which a burst is only a stirring of the background. */
+  /** Of `sure` activity, without which a burst is only a fluctuation of the background. */
   sure: 2,
   /** That something must run in the background to be reported. */
   running: 15,
@@ -35,7 +35,7 @@ export const MARGINS = {
   secondAtOnce: 0.6,
   /** More for it, times the cosine between its prototype and that of the sound that is open. */
   kindred: 3,
-  /** For the first stage's word alone, where the second stage can have a say. */
+  /** For a candidate of the first stage alone, where the second stage could check it. */
   unexamined: 3.5,
   /** For a name within an unknown sound, and in its aftermath. */
   withinUnknown: 0.3,
@@ -51,7 +51,7 @@ export const MARGINS = {
 
 /** Thresholds on what the encoder and the room model say, from 0 to 1. */
 export const CHANCES = {
-  /** Activity that starts a burst, the share of its highest that keeps it going, and what is more than a stirring. */
+  /** Activity that starts a burst, the share of its highest that keeps it going, and that of a `sure` hop. */
   starts: 0.3,
   goesOn: 0.62,
   sure: 0.45,
@@ -60,7 +60,7 @@ export const CHANCES = {
   programme: 0.7,
   likelyProgramme: 0.5,
   lingeringProgramme: 0.35,
-  /** Of the background, above which the second stage cannot lift a sound out of it. */
+  /** Of the background, above which the second stage cannot mask it. */
   unrest: 0.3,
   /** Over talk or music, an unknown sound that the room model knows this well is part of them. */
   familiar: 0.35,

@@ -1,4 +1,4 @@
-/** The newest values of an endless stream. */
+/** A ring buffer of the newest values of an endless stream. */
 export class Ring {
   readonly #values: Float32Array;
   /** Values pushed so far. */
@@ -13,7 +13,7 @@ export class Ring {
     return Math.max(0, this.received - this.#values.length);
   }
 
-  /** Takes no more than it holds. */
+  /** The block must not be longer than the ring. */
   push(block: Float32Array): void {
     const at = this.received % this.#values.length;
     const fits = this.#values.length - at;

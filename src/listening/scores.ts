@@ -1,8 +1,8 @@
-// What the tracker is told at each hop, and what it may ask.
+// The tracker's inputs: the encoder's outputs and the recogniser's scores for each hop.
 
 /** A taught sound that may be the one being heard. */
 export interface Candidate {
-  /** Its index in the lesson, or -1 while only ignored examples are taught. */
+  /** Its index in the training set, or -1 while only ignored examples are taught. */
   sound: number;
   /** The log odds that this really is that sound. */
   odds: number;
@@ -12,7 +12,7 @@ export interface Candidate {
   ignored?: boolean;
 }
 
-/** What a recogniser makes of one hop. Each answer is worked out when it is asked for. */
+/** A recogniser's scores for one hop. Each is computed only when it is asked for. */
 export interface Scores {
   /** The log odds that a sound is in the foreground, and that it runs in the background. */
   ahead(sound: number): number;
@@ -32,9 +32,13 @@ export interface Hop {
   speech: number;
   /** Mean mel power [64]. */
   spectrum: Float32Array;
-  /** How well the room model knows its foreground, from 0 to 1. */
+  /**
+   * The cosine between its foreground embedding and the room model's reconstruction of that. Near 1, it is usual here.
+   */
   familiarity(): number;
-  /** Ends the hop. It and the hops before it, `unusual` in all, held a sound of its own; the rest is what the room is like. */
+  /**
+   * Ends the hop. The last `unusual` hops, this one included, held a sound that the room model must not learn.
+   */
   settle(unusual: number): void;
   /** Absent for a recogniser that only judges excerpts, and while nothing is taught. */
   scores?: Scores;

@@ -121,13 +121,13 @@ export class Tracker {
     return new Burst(first, spectrum.slice(), calm, first - this.#lastUnknown < HOPS.aftermath ? MARGINS.aftermath : 0);
   }
 
-  /** Another sound may be beginning, so what has been heard of this one may be all that there will be alone. */
+  /** At a new onset another sound may be beginning, so the burst is judged on what has been heard of it alone. */
   #interrupt(burst: Burst, moment: Moment): void {
     if (burst.hops < 3) return;
     const over = burst.owner && !this.#open.includes(burst.owner as Open);
     if (over || burst.owner?.programme || (!burst.owner && burst.isSpeech && this.#isProgrammeOn()))
       this.#settle(burst, moment);
-    else if (burst.isStirring || burst.yieldsTo(moment.hop)) this.#burst = undefined;
+    else if (burst.isDoubtful || burst.yieldsTo(moment.hop)) this.#burst = undefined;
     else if (moment.hop.scores) {
       burst.examine(this.#examine, moment);
       this.#decide(burst, moment, MARGINS.paused);
@@ -192,7 +192,7 @@ export class Tracker {
     // A word is a sound like any other, but speech that goes on is talk.
     const talk = talking || (burst.isSpeech && burst.hops >= HOPS.long && !this.#isProgrammeOn());
     // At the start of a stream, the encoder cannot tell a sound from what was always there.
-    const faint = burst.isStirring || (burst.activity < CHANCES.noticed && burst.first >= HOPS.young);
+    const faint = burst.isDoubtful || (burst.activity < CHANCES.noticed && burst.first >= HOPS.young);
     if (talk || !(covered || usual || faint)) this.#report(burst, moment, false, talk);
   }
 
@@ -233,7 +233,7 @@ export class Tracker {
     this.#reports.push({ state: goesOn ? "begun" : "whole", track });
   }
 
-  /** What runs on without an onset: a taught sound that was on from the start or crept in, and talk or music. */
+  /** Reports sounds that have no onset: a taught sound that was on from the start or crept in, and talk or music. */
   #watchBackground({ hop, now, threshold }: Moment, active: boolean): void {
     const candidate = hop.scores?.running();
     const sound = candidate && !candidate.ignored && candidate.odds >= threshold ? candidate.sound : -1;

@@ -34,7 +34,7 @@ export interface LearnOptions extends ProgressOptions {
 }
 
 export interface Verdict {
-  /** The closest sound's index in the lesson, or -1 if there is none. */
+  /** The closest sound's index in the training set, or -1 if there is none. */
   sound: number;
   /** How likely it is that this really is that sound. 0.5 is the recogniser's own threshold. */
   confidence: number;
@@ -54,7 +54,10 @@ export function candidateOf({ sound, confidence, contested, ignored }: Verdict):
 
 /** How well the taught sounds separate, judged by leaving each example out in turn. */
 export interface Review {
-  /** For each example, the sound that it is then closest to and the confidence in its own. Absent for a sound's only example. */
+  /**
+   * For each example, the sound that it is then closest to and the confidence in its own. Absent for a sound's only
+   * example.
+   */
   examples: { id: string; sound: number; closest: number; confidence: number }[];
   /** Pairs of sounds that lie so close that they will be confused. */
   confusable: [number, number][];

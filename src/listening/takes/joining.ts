@@ -1,4 +1,5 @@
-// Decides which pieces make one take. A slow pattern is several pieces, and so are takes that follow each other closely.
+// Decides which pieces make one take. A slow pattern is several pieces, and so are takes that follow each other
+// closely.
 import { RATE } from "../../engine/spectrum.ts";
 import { MARGIN } from "../audio-stream.ts";
 import { LONGEST_SILENCE, type Piece } from "./pieces.ts";
@@ -7,7 +8,9 @@ import { LONGEST_SILENCE, type Piece } from "./pieces.ts";
 export const LONGEST_PATTERN = 16;
 /** A piece that lies this many dB under the loudest of its take is some other sound. */
 const STRAY = 15;
-/** The silences between takes are this many times those within, if the takes are alike in length and if they are not. */
+/**
+ * The silences between takes are this many times those within, if the takes are alike in length and if they are not.
+ */
 const APART = { alike: 1.2, unlike: 1.8 };
 const ALIKE = 1.6;
 const LEAST_TAKES = 3;
@@ -18,7 +21,7 @@ export interface Take {
   start: number;
 }
 
-/** Between each piece and the next. A word is never part of a pattern. */
+/** The seconds between each piece and the next. A word is never part of a pattern. */
 export function silencesOf(pieces: Piece[]): number[] {
   return pieces
     .slice(1)

@@ -21,12 +21,12 @@ export abstract class Forkable<Kind extends string> extends NativeObject<Kind> {
   readonly #idle: Handle<Kind>[] = [];
 
   /** Frees the copies that jobs have used. */
-  rest(): void {
+  freeCopies(): void {
     for (const copy of this.#idle.splice(0)) native().dispose(copy);
   }
 
   override dispose(): void {
-    this.rest();
+    this.freeCopies();
     super.dispose();
   }
 

@@ -54,14 +54,14 @@ export class Encoders {
     }
   }
 
-  /** Frees what teaching needed. */
-  rest(): void {
-    this.stream.rest();
-    this.excerpt.rest();
+  /** Frees the encoders' copies that teaching's jobs ran on. */
+  freeCopies(): void {
+    this.stream.freeCopies();
+    this.excerpt.freeCopies();
   }
 
   close(): void {
-    this.rest();
+    this.freeCopies();
     if (--this.#users > 0) return;
     Encoders.#opened.delete(this.#path);
     for (const each of this.#owned) each.dispose();

@@ -15,8 +15,8 @@ export interface Candidate {
 /** A recogniser's scores for one hop. Each is computed only when it is asked for. */
 export interface Scores {
   /** The log odds that a sound is in the foreground, and that it runs in the background. */
-  ahead(sound: number): number;
-  behind(sound: number): number;
+  foreground(sound: number): number;
+  background(sound: number): number;
   /** The likeliest sound in what the foreground holds besides the `open` sounds. */
   leader(open: number[]): Candidate | undefined;
   /** The likeliest sound for the background to be. */

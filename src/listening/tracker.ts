@@ -146,11 +146,11 @@ export class Tracker {
     if (owns && lastOnset <= track.reported) return true;
     const [{ sound }, least] = [track.candidate as Candidate, Math.min(threshold, 0)];
     if (sound < 0) return false;
-    if (active && hop.scores.ahead(sound) > least + MARGINS.holdAhead) return true;
+    if (active && hop.scores.foreground(sound) > least + MARGINS.holdAhead) return true;
     // The background's score lingers, so the level says when the sound has stopped. One that was found running is
     // part of its own background.
     const stopped = contrastOf(hop.spectrum, track.background) < (track.sudden ? 2 : 0.25);
-    if (hop.scores.behind(sound) > least + MARGINS.holdBehind) track.scored = now;
+    if (hop.scores.background(sound) > least + MARGINS.holdBehind) track.scored = now;
     return !stopped && now - (track.scored ?? Number.NEGATIVE_INFINITY) <= (track.sudden ? 0 : HOPS.unscored);
   }
 

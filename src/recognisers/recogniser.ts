@@ -44,7 +44,7 @@ export interface Verdict {
   contested?: boolean;
   /** Its similarity to each sound, if the recogniser has such a measure. Higher is closer. */
   scores?: Float32Array;
-  /** Where the sound lies in the recogniser's own space, if it has one. */
+  /** The sound's embedding in the recogniser's own space, if it has one. */
   embedding?: Float32Array;
 }
 

@@ -33,8 +33,8 @@ export class Thresholds {
   shiftedScores(scores?: Scores): Scores | undefined {
     if (!scores || !this.#anyShift) return scores;
     return {
-      ahead: (sound) => scores.ahead(sound) + this.shiftOf(sound),
-      behind: (sound) => scores.behind(sound) + this.shiftOf(sound),
+      foreground: (sound) => scores.foreground(sound) + this.shiftOf(sound),
+      background: (sound) => scores.background(sound) + this.shiftOf(sound),
       leader: (open) => this.shifted(scores.leader(open)),
       running: () => this.shifted(scores.running()),
     };

@@ -35,8 +35,8 @@ function hopsOf({
     settle: () => {},
     spectrum: new Float32Array(64).fill(power ?? (ahead ? 100 / (1 + 30 * (hop % 3)) : 1)),
     scores: {
-      ahead: (sound) => ahead?.[sound] ?? NEVER,
-      behind: (sound) => behind[sound] ?? NEVER,
+      foreground: (sound) => ahead?.[sound] ?? NEVER,
+      background: (sound) => behind[sound] ?? NEVER,
       leader: (open) => best(open.length > 0 ? besides : ahead, open),
       running: () => best(behind),
     },

@@ -1,16 +1,16 @@
 // The terms whose weighted sum is the log odds that a sound is a taught one. The weights lie in the model file.
 import type { Calibration, Weights } from "../../learning/model-file.ts";
 
-/** What teaching found out about one sound, in one embedding. */
+/** The statistics of one sound's examples, in one embedding. */
 export interface SoundStatistics {
   examples: number;
   /** The mean cosine between two of its examples as they were recorded. */
   likeness: number;
-  /** How close the bank's sounds come to its mean. */
+  /** The mean cosine between its mean and the bank's nearest entries. */
   bankCosine: number;
 }
 
-/** What was heard, against one taught sound: the cosine to its prototype, and how close the bank's sounds come. */
+/** An embedding's cosine to one taught sound's prototype, and its mean cosine to the bank's nearest entries. */
 interface Match {
   cosine: number;
   bankCosine: number;
@@ -19,7 +19,7 @@ interface Match {
 export interface FirstEvidence extends Match {
   /** The mean log odds, over the pooled hops, that a sound was in the foreground. */
   activity: number;
-  /** How well the room model knows it, from 0 to 1. A clip has no room. */
+  /** Its cosine to its reconstruction by the room model. Absent for a clip, which has no room model. */
   familiarity?: number;
 }
 

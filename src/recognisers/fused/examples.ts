@@ -1,4 +1,4 @@
-// The slow part of teaching, done once for each example, and then cached.
+// Embeds an example and its augmented copies. This is the slow part of teaching, so it is cached for each example.
 import { type ClipExcerpt, excerptIn, excerptOf } from "../../audio/clip.ts";
 import type { MelExcerpt } from "../../engine/addon.ts";
 import { addScaled, dot, mean, normalise, quantile, rowsOf } from "../../engine/arrays.ts";
@@ -62,7 +62,7 @@ function liveStretch(copy: MelExcerpt, index: number, copies: MelExcerpt[]): Mel
   return { ...copy, power: copy.power.subarray(first * BANDS, (first + LIVE_FRAMES) * BANDS) };
 }
 
-/** How a steady sound would be heard if it had always been running. */
+/** Background embeddings of copies in which the sound has always been running. Empty unless it is long and steady. */
 export async function embedRunning(power: Float32Array, seed: number, { stream }: Encoders): Promise<Float32Array[]> {
   if (power.length < LASTING_FRAMES * BANDS) return [];
   // Without its attack and its tail, which would make each round of the loop an onset.
@@ -77,7 +77,10 @@ export async function embedRunning(power: Float32Array, seed: number, { stream }
   return embeddings;
 }
 
-/** Some of the noise under a take comes through the mask. Left in, it would make that noise pass for the sound. */
+/**
+ * Removes part of the embedding of the noise before a take. Some of that noise passes the mask, and would otherwise
+ * match the sound.
+ */
 async function withoutLeadIn(
   embeddings: Float32Array[],
   { power, source }: ClipExcerpt,
@@ -93,11 +96,11 @@ async function withoutLeadIn(
 
 async function embed(excerpt: ClipExcerpt, seed: number, encoders: Encoders): Promise<EmbeddedExample> {
   const { outputs, busy } = outputsOf(excerpt, encoders.stream);
-  // Nobody teaches with a sound that can hardly be heard.
-  const heard = excerpt.steady ?? excerpt;
-  const versions = [heard, ...noisyCopies(heard, seed).map(liveStretch)];
+  // If nothing stands out clearly, the example is taken to be one steady sound.
+  const original = excerpt.steady ?? excerpt;
+  const versions = [original, ...noisyCopies(original, seed).map(liveStretch)];
   const encoded = await encoders.excerpt.encodeAll(versions);
-  const clean = mask(heard);
+  const clean = mask(original);
   // Talk cannot be masked, so it stays in the copies as what was there before the sound.
   const copies = busy ? passingCopies(excerpt.source.clip, seed) : passingCopies(clean, seed, encoders.programmes);
   const scenes = copies.map(({ power }) => power);

@@ -13,7 +13,7 @@ const [LEAST_PROGRAMME, LEAST_SOUND] = [3, 1.5];
 export interface ClipOutputs {
   /** [hops × OUTPUTS] */
   outputs: Float32Array;
-  /** Whether the sound lies over talk or music, where the second stage cannot lift it out. */
+  /** Whether the sound lies over talk or music, which the second stage cannot mask. */
   busy: boolean;
 }
 

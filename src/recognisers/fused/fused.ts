@@ -1,4 +1,5 @@
-// The default recogniser. Its first stage scores every hop, and its second sees all of a sound over a steady background.
+// The default recogniser. Its first stage scores every hop, and its second sees all of a sound over a steady
+// background.
 import * as v from "valibot";
 import type { ClipExcerpt, Excerpt } from "../../audio/clip.ts";
 import type { MelExcerpt } from "../../engine/addon.ts";
@@ -67,9 +68,9 @@ class Fused implements Recogniser {
     this.#context.encoders.close();
   }
 
-  #verdict(first: Pooled, heard: MelExcerpt, from: "clip" | "stream", busy = false): Verdict {
+  #verdict(first: Pooled, excerpt: MelExcerpt, from: "clip" | "stream", busy = false): Verdict {
     const { model, encoders } = this.#context;
-    const second = encoders.excerpt.encode(heard);
+    const second = encoders.excerpt.encode(excerpt);
     const { embedding } = second;
     const taught =
       model.sounds.length > 0 ? judge({ first, second: busy ? undefined : second }, from, this.#context) : undefined;
@@ -90,7 +91,7 @@ class Fused implements Recogniser {
   }
 }
 
-/** With `given`, the training command sees and answers every question about odds. */
+/** `given` replaces the calibrated log odds. The training command uses it to record their terms. */
 export async function learnFusedWith(
   trainingSet: TrainingSet,
   learnOptions: LearnOptions,
@@ -111,7 +112,7 @@ export async function learnFusedWith(
         return { model, ignored: await learnIgnored(trainingSet.ignored, { model, encoders, odds }, embedOptions) };
       },
     );
-    encoders.rest();
+    encoders.freeCopies();
     return new Fused({ model, encoders, odds }, ignored);
   } catch (error) {
     encoders.close();

@@ -1,4 +1,5 @@
-// Ignored examples move the boundary between themselves and the taught sounds, and never outvote the takes.
+// Ignored examples are extra prototypes. One that is closer than any taught sound takes the name away, unless the name
+// is sure.
 import { setImmediate } from "node:timers/promises";
 import { excerptOf } from "../../audio/clip.ts";
 import { release } from "../../engine/load.ts";
@@ -12,11 +13,11 @@ import { outputsOf } from "./first-stage.ts";
 import { type Embedded, type Judgement, judge, type ScoringContext } from "./judge.ts";
 import { type Space, spaceOf } from "./space.ts";
 
-/** At these log odds, no ignored example can take a name away, or stand for that sound. */
+/** From these log odds on, a sound keeps its name, and a part of an ignored example that matches it is left out. */
 const SURE = 3;
-/** A similarity under which an ignored example has no say about a sound that would be unknown anyway. */
+/** A similarity under which an ignored example does not mark an unknown sound as ignored. */
 const LEAST_SIMILAR = 0.5;
-/** Of all ignored examples together, and of one. */
+/** The most prototypes of all ignored examples together, and of one. */
 const [MOST_PARTS, MOST_IN_ONE] = [2048, 9];
 
 /** What is to be ignored, under the taught sounds' metrics. `first` and `second` have a prototype for each part. */

@@ -1,4 +1,4 @@
-// Names a whole sound. Both stages choose it together.
+// Classifies a whole sound, by the weighted sum of both stages' cosines to each prototype.
 import { argMax, rowsOf } from "../../engine/arrays.ts";
 import type { Encoders } from "../../learning/encoders.ts";
 import type { Encoded } from "../../learning/excerpt-encoder.ts";
@@ -8,11 +8,11 @@ import { ELSEWHERE } from "./examples.ts";
 import type { Model } from "./model.ts";
 import { cosinesIn, prototypeCosinesIn } from "./space.ts";
 
-/** A lead in cosine that more of a sound may undo, and the cosine from which two prototypes are twins. */
+/** The lead in cosine under which a match is contested, and the cosine from which two prototypes count as twins. */
 export const CLOSE = 0.09;
 const TWIN = 0.85;
 
-/** What the two stages make of a sound. Over talk or music there is no second. */
+/** A sound's embeddings in the two stages. Over talk or music there is no second. */
 export interface Embedded {
   first: Pooled;
   second?: Encoded;

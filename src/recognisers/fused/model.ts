@@ -1,4 +1,5 @@
-// Builds the default recogniser's model from studied examples. This part is quick, so it is redone on every change.
+// Builds the default recogniser's model from the examples' embeddings. This part is quick, so it is redone on every
+// change.
 import { setImmediate } from "node:timers/promises";
 import { dot, meanRow, normalise } from "../../engine/arrays.ts";
 import { mapConcurrently } from "../../engine/training.ts";
@@ -14,12 +15,12 @@ import { type Space, spaceOf } from "./space.ts";
 
 /** In each embedding, an example as it was recorded counts as this many of its copies. */
 const ORIGINAL_WEIGHT = { first: 3, second: 6, running: 1 };
-/** The background's metric rests this many times as much on the examples as the others do. */
-const BOLDNESS = 2.7;
+/** The background's metric gives the learned covariance this many times the weight that the other two give it. */
+const BACKGROUND_METRIC_WEIGHT = 2.7;
 /** Examples that are in memory at once, and the most of one sound's that are learned from. */
 const BATCH = 64;
 
-/** A sound's mean in one embedding, and what teaching found out about it there. */
+/** A sound's mean in one embedding, and its examples' statistics there. */
 export interface Profile extends SoundStatistics {
   mean: Float32Array;
 }
@@ -37,7 +38,9 @@ export interface TaughtSound {
 
 export interface Model {
   sounds: TaughtSound[];
-  /** `first` has a prototype for each sound, `second` one for each of its settings, and `running` one if it can run on. */
+  /**
+   * `first` has a prototype for each sound, `second` one for each of its settings, and `running` one if it can run on.
+   */
   first: Space;
   second: Space;
   running: Space;
@@ -88,7 +91,10 @@ class Profiler {
     this.#originalWeight = originalWeight;
   }
 
-  /** `examples` holds each example's original, then its copies. `centres` are their means. `others` only count in the metric. */
+  /**
+   * `examples` holds each example's original, then its copies. `centres` are their means. `others` only count in the
+   * metric.
+   */
   add(examples: Float32Array[][], others: Float32Array[] = []): { profile: Profile; centres: Float32Array[] } {
     const weighted = examples.map((versions) => [...Array(this.#originalWeight - 1).fill(versions[0]), ...versions]);
     this.metric.add([...weighted.flat(), ...others]);
@@ -134,7 +140,7 @@ export async function buildModel(
     await setImmediate(); // listening goes on, also when all is cached
   }
   const means = (stage: "first" | "running"): Float32Array[] => sounds.flatMap((sound) => sound[stage]?.mean ?? []);
-  const bolder = Math.max(0.05, 1 - BOLDNESS * (1 - shrinkage));
+  const runningShrinkage = Math.max(0.05, 1 - BACKGROUND_METRIC_WEIGHT * (1 - shrinkage));
   return {
     sounds,
     first: spaceOf(first.metric.whitening(shrinkage), means("first")),
@@ -142,7 +148,7 @@ export async function buildModel(
       second.metric.whitening(shrinkage),
       sounds.flatMap((sound) => [sound.second.mean, ...sound.elsewhere]),
     ),
-    running: spaceOf(running.metric.whitening(bolder), means("running")),
+    running: spaceOf(running.metric.whitening(runningShrinkage), means("running")),
     review: await reviewer.finish(),
   };
 }

@@ -1,4 +1,5 @@
-// Leaves each example out in turn. The learned metrics have seen them all and would flatter them, so they are not used.
+// Leave-one-out validation of the taught examples. The learned metrics were fitted on all of them, so they are not
+// used.
 import { setImmediate } from "node:timers/promises";
 import { argMax, concat, dot, logistic, normalise, transposed } from "../../engine/arrays.ts";
 import { release } from "../../engine/load.ts";
@@ -9,7 +10,7 @@ import { firstTerms, type Odds, type SoundStatistics, secondTerms } from "./conf
 import type { EmbeddedExample } from "./examples.ts";
 
 /** A sound's mean in one stage, and the mean of each example and its copies. */
-interface Outline {
+interface StageMeans {
   profile: SoundStatistics & { mean: Float32Array };
   centres: Float32Array[];
 }
@@ -20,7 +21,7 @@ const CLOSE_CALL = 0.012;
 const CONFUSED_SHARE = 0.3;
 
 /** The direction of the mean of all examples but one. */
-function siblingsOf({ profile: { mean }, centres }: Outline, index: number): Float32Array {
+function siblingsOf({ profile: { mean }, centres }: StageMeans, index: number): Float32Array {
   return normalise(mean.map((value, i) => centres.length * value - centres[index][i]));
 }
 
@@ -36,12 +37,12 @@ export class Reviewer {
     this.#odds = odds;
   }
 
-  add(examples: Example[], embedded: EmbeddedExample[], first: Outline, second: Outline): void {
+  add(examples: Example[], embedded: EmbeddedExample[], first: StageMeans, second: StageMeans): void {
     const { stream, cohort } = this.#encoders;
     const sound = this.#sounds.length;
     this.#sounds.push({ point: this.#joined(first.profile.mean, second.profile.mean), examples: examples.length });
     if (examples.length < 2) return;
-    const fewer = ({ profile }: Outline): SoundStatistics => ({ ...profile, examples: examples.length - 1 });
+    const fewer = ({ profile }: StageMeans): SoundStatistics => ({ ...profile, examples: examples.length - 1 });
     for (const [index, { foreground, embeddings, activity }] of embedded.entries()) {
       const [early, late] = [foreground[0], embeddings[0]];
       const siblings = [siblingsOf(first, index), siblingsOf(second, index)] as const;

@@ -67,7 +67,7 @@ export class FusedScorer implements Scorer {
   readonly #background: Head;
   /** The sounds that can run on. */
   readonly #lasting: number[];
-  readonly #kinships = new Map<number, Float32Array>();
+  readonly #prototypeCosines = new Map<number, Float32Array>();
   readonly #twins = new Map<number, boolean>();
   /** The chance that there has lately been talk or music. */
   #programme = 0;
@@ -84,24 +84,24 @@ export class FusedScorer implements Scorer {
     );
   }
 
-  scoresOf(outputs: Float32Array, [row, behind]: Float32Array[]): Scores {
+  scoresOf(outputs: Float32Array, [row, backgroundRow]: Float32Array[]): Scores {
     this.#programme += (programmeOf(outputs) - this.#programme) / PROGRAMME_HOPS;
     const which = this.#programme > 0.5 ? "programme" : "stream";
     return {
-      ahead: (sound) => this.#ahead(which, row, row[COSINES + sound], sound),
-      behind: (sound) => this.#behind(behind, sound),
+      foreground: (sound) => this.#foregroundOdds(which, row, row[COSINES + sound], sound),
+      background: (sound) => this.#backgroundOdds(backgroundRow, sound),
       leader: (open) => this.#leader(which, row, open),
-      running: () => behind && this.#running(behind),
+      running: () => backgroundRow && this.#running(backgroundRow),
     };
   }
 
-  #ahead(which: Case, row: Float32Array, cosine: number, sound: number, familiarity = 0): number {
+  #foregroundOdds(which: Case, row: Float32Array, cosine: number, sound: number, familiarity = 0): number {
     const { model, odds } = this.#context;
     const evidence = { cosine, bankCosine: row[BANK_COSINE], activity: row[ACTIVITY], familiarity };
     return odds(which, firstTerms(evidence, model.sounds[sound].first), sound);
   }
 
-  #behind(row: Float32Array, sound: number): number {
+  #backgroundOdds(row: Float32Array, sound: number): number {
     const { running } = this.#context.model.sounds[sound];
     if (!running) return Number.NEGATIVE_INFINITY;
     const evidence = { cosine: row[COSINES + this.#lasting.indexOf(sound)], bankCosine: row[BANK_COSINE], activity: 0 };
@@ -112,26 +112,26 @@ export class FusedScorer implements Scorer {
     const { model } = this.#context;
     const cosines = row.subarray(COSINES, COSINES + model.sounds.length);
     const present = open.reduce((most, sound) => (most < 0 || cosines[sound] > cosines[most] ? sound : most), -1);
-    if (this.#kinships.size > 16) this.#kinships.clear();
-    if (present >= 0 && !this.#kinships.has(present))
-      this.#kinships.set(present, prototypeCosinesIn(model.first, present));
-    const kinship = this.#kinships.get(present);
+    if (this.#prototypeCosines.size > 16) this.#prototypeCosines.clear();
+    if (present >= 0 && !this.#prototypeCosines.has(present))
+      this.#prototypeCosines.set(present, prototypeCosinesIn(model.first, present));
+    const toPresent = this.#prototypeCosines.get(present);
     let [sound, best, next] = [-1, -2, -2];
     for (let each = 0; each < cosines.length; each++) {
       if (open.includes(each)) continue;
-      const cosine = kinship
-        ? partial(cosines[each], Math.max(0, cosines[present]), Math.max(0, kinship[each]))
+      const cosine = toPresent
+        ? partial(cosines[each], Math.max(0, cosines[present]), Math.max(0, toPresent[each]))
         : cosines[each];
       if (cosine > best) [sound, best, next] = [each, cosine, best];
       else next = Math.max(next, cosine);
     }
     const ignored = this.#foreground.ignoredIn(row);
     if (sound < 0) return open.length === 0 && isIgnored(ignored) ? { sound, odds: 0, ignored: true } : undefined;
-    const odds = this.#ahead(which, row, best, sound, row[FAMILIARITY]);
+    const odds = this.#foregroundOdds(which, row, best, sound, row[FAMILIARITY]);
     if (!this.#twins.has(sound)) this.#twins.set(sound, hasTwin(model, sound));
     return {
       sound,
-      odds: odds - MARGINS.kindred * Math.max(0, kinship?.[sound] ?? 0),
+      odds: odds - MARGINS.kindred * Math.max(0, toPresent?.[sound] ?? 0),
       contested: this.#twins.get(sound) || next > best - CLOSE,
       ignored: isIgnored(ignored, { similarity: cosines[sound], odds }),
     };
@@ -140,7 +140,7 @@ export class FusedScorer implements Scorer {
   #running(row: Float32Array): Candidate {
     const index = argMax(row.subarray(COSINES, COSINES + this.#lasting.length));
     const [sound, similarity] = [this.#lasting[index], row[COSINES + index]];
-    const odds = this.#behind(row, sound);
+    const odds = this.#backgroundOdds(row, sound);
     return { sound, odds, ignored: isIgnored(this.#background.ignoredIn(row), { similarity, odds }) };
   }
 }

@@ -1,4 +1,4 @@
-// One embedding's view of the taught sounds: a metric learned from their examples, and a prototype for each.
+// The taught sounds in one embedding space: a metric learned from their examples, and a prototype for each.
 import { concat, normalise, rowsOf, transposed } from "../../engine/arrays.ts";
 import { multiply } from "../../engine/matrix.ts";
 

@@ -43,7 +43,7 @@ export function joined(given: Piece[]): Take {
   return { samples: samples.slice(Math.max(0, Math.round((start - MARGIN) * RATE) - offset)), start };
 }
 
-/** The groups that silences of more than `within` seconds part. */
+/** Splits the pieces into groups at each silence of more than `within` seconds. */
 export function grouped(pieces: Piece[], within: number): Piece[][] {
   const firsts = [0, ...silencesOf(pieces).flatMap((silence, i) => (silence > within ? i + 1 : []))];
   return pieces.length > 0 ? firsts.map((first, i) => pieces.slice(first, firsts[i + 1])) : [];

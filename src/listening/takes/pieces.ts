@@ -110,7 +110,7 @@ export class PieceCutter {
     });
   }
 
-  /** Over talk or music, the tracker's sounds hold stirrings of those too. A piece is then only what stands out. */
+  /** Over talk or music, the tracker's sounds include parts of those. A piece is then only what stands out. */
   #cutRun({ activity, speech, spectrum }: Hop): Piece[] {
     const { now } = this.#tracker;
     if (activity > (this.programme ? CLEAR : CHANCES.sure)) this.lastActive = this.#stream.readAt(now);

@@ -31,6 +31,8 @@ export class Burst implements Span {
   /** Summed over the sure hops. */
   #familiarity = 0;
   #speech = 0;
+  /** The sure hops that were most like an ignored example, less the others. */
+  #ignoredLead = 0;
 
   /** `penalty` is taken off the log odds of every candidate. */
   constructor(first: number, background: Float32Array, calm: boolean, penalty: number) {
@@ -56,6 +58,11 @@ export class Burst implements Span {
     return this.#familiarity > CHANCES.familiar * this.#sureHops || this.activity < CHANCES.standsOut;
   }
 
+  /** The best candidate may be of a hop at its edge, which says little about this. */
+  get isIgnored(): boolean {
+    return this.#ignoredLead > 0;
+  }
+
   get isSpeech(): boolean {
     return this.#speech > MARGINS.speech * this.#sureHops;
   }
@@ -76,6 +83,7 @@ export class Burst implements Span {
       this.#familiarity += hop.familiarity();
     }
     const leader = hop.scores?.leader(open);
+    if (leader && hop.activity > CHANCES.sure) this.#ignoredLead += leader.ignored ? 1 : -1;
     if (leader) this.#offer(leader, this.#margin(lastOnset), moment, false);
   }
 

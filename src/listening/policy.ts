@@ -17,6 +17,8 @@ export const HOPS = {
   sure: 2,
   /** That something must run in the background to be reported. */
   running: 15,
+  /** For which a sound that has ended still shows in the background's score. */
+  lingering: 30,
   /** That such a sound holds by its level alone, as others on top of it upset its score for a while. */
   unscored: 75,
   /** Talk that has gone on for `longTalk` may pause for `talkPause`. */

@@ -158,7 +158,7 @@ export class Tracker {
     for (const track of this.#open.filter(isOver)) {
       this.#open = this.#open.filter((other) => other !== track);
       this.#reports.push({ state: "ended", track });
-      if (track.named && track.candidate?.sound === this.#running.sound) this.#running.hops = 0;
+      if (track.named && track.candidate?.sound === this.#running.sound) this.#running.hops = -HOPS.lingering;
     }
   }
 
@@ -215,7 +215,7 @@ export class Tracker {
       first: among ? Math.min(last, Math.max(burst.first, best?.onset ?? 0)) : burst.first,
       last,
       background,
-      candidate: best?.candidate,
+      candidate: best && !named && burst.isIgnored ? { ...best.candidate, ignored: true } : best?.candidate,
       named,
       level: levelOf(burst.peak, background),
       programme,

@@ -39,6 +39,7 @@ Napi::Value trimHeap(const Call& call) {
   // Left to itself, malloc gives each thread a heap, and with every large block trims those less.
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_TRIM_THRESHOLD, 1 << 17);
+  mallopt(M_MMAP_THRESHOLD, 1 << 15);  // teaching's arrays would leave holes in the heap
   malloc_trim(0);
   return call.env.Undefined();
 }

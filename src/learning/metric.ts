@@ -1,5 +1,6 @@
 // A Mahalanobis metric learned from the taught examples and their noisy copies.
-import { concat, difference, meanRow } from "../engine/arrays.ts";
+import { concat, meanRow } from "../engine/arrays.ts";
+import { release } from "../engine/load.ts";
 import { addScatter, whiteningOf } from "../engine/matrix.ts";
 
 /** The scatter, scaled to a mean variance of 1 and moved `shrinkage` of the way to the identity. */
@@ -26,14 +27,19 @@ export class MetricLearner {
   /** Adds one sound's embeddings. Each sound counts alike, however many it has. */
   add(embeddings: Float32Array[]): void {
     const mean = meanRow(embeddings);
-    const residuals = concat(embeddings.map((embedding) => difference(embedding, mean)));
+    const [residuals, size] = [concat(embeddings), this.#size];
     const scale = 1 / Math.sqrt(embeddings.length);
-    for (let i = 0; i < residuals.length; i++) residuals[i] *= scale;
-    addScatter(this.#scatter, residuals, this.#size);
+    for (let row = 0; row < residuals.length; row += size)
+      for (let i = 0; i < size; i++) residuals[row + i] = scale * (residuals[row + i] - mean[i]);
+    addScatter(this.#scatter, residuals, size);
+    release(residuals);
   }
 
   /** [size × size]. Embeddings multiplied by it lie at their Mahalanobis distances. */
   whitening(shrinkage: number): Float32Array {
-    return whiteningOf(shrunk(this.#scatter, this.#size, shrinkage), this.#size);
+    const covariance = shrunk(this.#scatter, this.#size, shrinkage);
+    const whitening = whiteningOf(covariance, this.#size);
+    release(covariance);
+    return whitening;
   }
 }

@@ -4,7 +4,7 @@ import { BANDS } from "../engine/spectrum.ts";
 import { LONGEST_PATTERN } from "../listening/takes/joining.ts";
 import { LONGEST_SILENCE } from "../listening/takes/pieces.ts";
 import { gapsOf, isPitched, type Pattern, type Sought, stepsOf, strokesOf, type Voice } from "./pattern.ts";
-import { detuning } from "./pitch.ts";
+import { detuning, PURE } from "./pitch.ts";
 import { learnRhythm, predictionError, TOLERANCE } from "./rhythm.ts";
 import { type Detector, FRAME_SECONDS, type Stroke, type StrokeFinder } from "./strokes.ts";
 
@@ -19,7 +19,6 @@ const BOUNCE = 13;
 const OPEN: Detector = { window: 5, spacing: 9, range: 12, bands: new Float32Array(BANDS).fill(1) };
 /** Takes of a machine agree within these nepers. */
 const MACHINE = { pitch: 0.015, gap: 0.1 };
-const PURE = 0.7;
 /** In dB: the attack of a stroke that stands apart, the margin that is left around the takes, and the strays to try. */
 const [APART, MARGIN] = [3.5, 2];
 const STRAYS = [7, 10, 14, 20];

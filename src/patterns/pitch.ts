@@ -10,6 +10,8 @@ const LOWEST_BIN = 9;
 /** A partial's peak has this many times the power of the bins three away, and this share of the strongest partial's. */
 const [PROMINENCE, FAINTEST] = [12, 0.03];
 const MOST_PARTIALS = 5;
+/** The purity from which a stroke is a tone. */
+export const PURE = 0.7;
 
 export interface Pitch {
   /** In Hz, the strongest first. */

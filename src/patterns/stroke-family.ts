@@ -11,8 +11,8 @@ import { FRAME_SECONDS, type Stroke, StrokeFinder } from "./strokes.ts";
 const SLACK = 1.45;
 /** The seconds by which two detectors, or a detector and the embedding, may place one onset apart. */
 const [SAME_ONSET, SAME_SOUND] = [0.15, 0.4];
-/** The log odds that an accepted pattern adds for each stroke after the first, and at most. A pitch counts as one. */
-const EVIDENCE = { stroke: 1.5, most: 4.5 };
+/** The log odds that an accepted pattern adds for each stroke after the first, and at most. A pitch doubles them. */
+const EVIDENCE = { stroke: 1.5, most: 6 };
 
 /** What one pattern makes of the audio. */
 interface Match {
@@ -95,7 +95,10 @@ export class StrokeFamily implements Family {
   }
 
   #accepted({ sound, pattern, followed, error = 1 }: Match, candidate: Candidate): Outcome {
-    const evidence = Math.min(EVIDENCE.most, EVIDENCE.stroke * (followed.length - 1 + Number(isPitched(pattern))));
+    const evidence = Math.min(
+      EVIDENCE.most,
+      EVIDENCE.stroke * (isPitched(pattern) ? Math.max(1, 2 * (followed.length - 1)) : followed.length - 1),
+    );
     const ignored = candidate.ignored && (followed.length === 1 || this.#members.ignoredCounts.has(followed.length));
     return {
       candidate: { sound, odds: candidate.odds + evidence * (1 - error), ignored },

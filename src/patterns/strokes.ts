@@ -1,9 +1,10 @@
 // Finds the strokes of a sound, its single knocks, claps or beeps, as peaks of spectral flux.
 import type { FluxPeak, MelExcerpt } from "../engine/addon.ts";
+import { dot } from "../engine/arrays.ts";
 import { fluxPeaks, strokeLengths } from "../engine/features.ts";
 import { release } from "../engine/load.ts";
 import { HOP, RATE, spectrogram } from "../engine/spectrum.ts";
-import { type Pitch, pitchAt } from "./pitch.ts";
+import { type Pitch, PURE, pitchAt } from "./pitch.ts";
 
 export const FRAME_SECONDS: number = HOP / RATE;
 /** A stroke raises its bands by DEPTH dB, and by ECHO more for each dB that it lies under the loudest stroke. */
@@ -12,6 +13,8 @@ const [DEPTH, ECHO] = [3, 0.6];
 const FALL = 8;
 /** Frames of a stroke from which its pitch is read. */
 const PITCH_FRAMES = 9;
+/** A tone's later step comes within these frames, rises by fewer dB than this, and has this cosine to the first. */
+const SWELL = { frames: 16, depth: 12, cosine: 0.9 };
 
 /** What tells one kind of stroke from another. */
 export type Timbre = Pitch & Pick<FluxPeak, "spectrum">;
@@ -51,10 +54,12 @@ export class StrokeFinder {
     let loudest = Number.NEGATIVE_INFINITY;
     const isStroke = ({ level, depth }: FluxPeak): boolean =>
       level >= loudest - range && depth >= DEPTH + ECHO * Math.max(0, loudest - level - 3);
-    for (const peak of fluxPeaks(this.#excerpt, window, bands, DEPTH)) {
-      if (!isStroke(peak) || found.some(({ frame }) => Math.abs(frame - peak.frame) < spacing)) continue;
-      const onset = { ...peak, ...pitchAt(this.samples, peak.frame, PITCH_FRAMES) };
-      if (!accepts(onset)) continue;
+    const isApart = (peak: FluxPeak): boolean => found.every(({ frame }) => Math.abs(frame - peak.frame) >= spacing);
+    const peaks = fluxPeaks(this.#excerpt, window, bands, DEPTH);
+    for (const peak of peaks) {
+      if (!isStroke(peak) || !isApart(peak)) continue;
+      const onset = this.#withSwell({ ...peak, ...pitchAt(this.samples, peak.frame, PITCH_FRAMES) }, peaks);
+      if (!isApart(onset) || !accepts(onset)) continue;
       found.push(onset);
       loudest = Math.max(loudest, onset.level);
     }
@@ -66,6 +71,18 @@ export class StrokeFinder {
       at: onset.frame * FRAME_SECONDS,
       length: lengths[index] * FRAME_SECONDS,
     }));
+  }
+
+  /** In a room, a tone may swell in steps as its echoes arrive. It then begins with the first step. */
+  #withSwell(onset: FluxPeak & Pitch, peaks: FluxPeak[]): FluxPeak & Pitch {
+    if (onset.purity < PURE || onset.depth > SWELL.depth) return onset;
+    const isFirstStep = ({ frame, depth, spectrum }: FluxPeak): boolean =>
+      frame < onset.frame &&
+      onset.frame - frame < SWELL.frames &&
+      depth > SWELL.depth &&
+      dot(spectrum, onset.spectrum) > SWELL.cosine;
+    const { frame, depth, attack } = peaks.find(isFirstStep) ?? onset;
+    return { ...onset, frame, depth, attack };
   }
 
   /** Frees its spectrogram. The samples stay the caller's. */

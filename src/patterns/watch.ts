@@ -25,6 +25,8 @@ export const LONGEST_CHECK = 19;
 export const POLL = 0.5;
 /** A search also hears this much of what is accounted for. */
 const CONTEXT = 1;
+/** The log odds that a further round of a pattern adds. */
+const ROUND_ODDS = 2;
 
 /** An outcome, and the end of the last sound that belongs to it. Without a `track`, it is not reported. */
 interface Ongoing {
@@ -48,6 +50,11 @@ function continues({ outcome, end }: Ongoing, next: Outcome, start: number): boo
     ? next.candidate.sound === outcome.candidate.sound
     : secondsOf(next) > secondsOf(outcome) / 2;
   return same && start < end + outcome.pause + POLL;
+}
+
+function reinforced(before: Outcome, next: Outcome): Outcome {
+  const odds = Math.max(before.candidate.odds, next.candidate.odds) + (next.counted ? ROUND_ODDS : 0);
+  return { ...next, candidate: { ...next.candidate, odds } };
 }
 
 export class Watch {
@@ -140,10 +147,15 @@ export class Watch {
   }
 
   /** Adds the outcome to what is going on, if it is more of the same, and otherwise reports it. */
-  #conclude(outcome: Outcome, leads: Track[], live: boolean): void {
+  #conclude(given: Outcome, leads: Track[], live: boolean): void {
     const [around, ongoing] = [this.#around, this.#ongoing];
-    const [start, end] = outcome.span ?? [around.startOf(leads[0]), around.endOf(leads[leads.length - 1])];
-    const more = ongoing && continues(ongoing, outcome, start);
+    const [start, end] = given.span ?? [around.startOf(leads[0]), around.endOf(leads[leads.length - 1])];
+    const repeats = ongoing && continues(ongoing, given, start);
+    // Each round of an alarm that was too doubtful to name makes it likelier.
+    const doubted = repeats && given.accepted && ongoing.outcome.accepted && ongoing.track?.named === false;
+    const outcome = doubted ? reinforced(ongoing.outcome, given) : given;
+    if (doubted) ongoing.outcome = outcome;
+    const more = repeats && !(doubted && around.naming(outcome.candidate).named);
     // A stray stroke in an alarm's pause neither ends the alarm nor makes it longer.
     if (!more && ongoing?.outcome.accepted && !outcome.accepted) return;
     // What neither the tracker nor the check has named stays as the tracker reported it.

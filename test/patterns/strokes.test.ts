@@ -106,6 +106,29 @@ test("an alarm that repeats is one ongoing event, also if its takes hold several
   }
 });
 
+test("an alarm that is too doubtful at first is named once it has repeated", async () => {
+  const { ear } = await taughtPatterns({ smoke });
+  const { samples } = inTurn([repeated(smoke(), 1.5, 6)]);
+  const [{ confidence }] = await soundsIn(ear, samples);
+  await ear.adjust("smoke", { sensitivity: (1 - confidence) / 10 });
+  const [first, second, ...others] = await soundsIn(ear, samples);
+  assert.equal([first.label, second?.label, others], [null, "smoke", []]);
+  near(second.end, 3 + 22.5, 0.5);
+});
+
+test("a beep that swells as its echo arrives is one stroke", async () => {
+  const echoing = (count) => {
+    const direct = beeps(2400, 0.4, 0.6, count);
+    return mixed(concat([direct, new Float32Array(RATE / 10)]), [0.1, direct]);
+  };
+  const { ear, understood } = await taughtPatterns({ oven: () => echoing(3) });
+  assert.match(understood.oven, /^3 beeps at 2,400 Hz, 1\.0 s apart/);
+  await assertNames(ear, [
+    ["oven", beeps(2400, 0.4, 0.6, 3)],
+    [null, echoing(2)],
+  ]);
+});
+
 test("each ring of a doorbell is an event of its own", async () => {
   const ring = (take) => atRms(everydaySound("doorbell", take), 0.01);
   const { ear } = await taughtPatterns({ doorbell: ring });

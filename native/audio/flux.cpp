@@ -81,10 +81,12 @@ std::vector<FluxPeak> Flux::peaks(int window, const float* bands, float leastDep
 }
 
 int Flux::length(int onset, int end, const float* weights, float least, int longestDip) const {
-  constexpr int kFrames = 3, kStep = 2;
+  constexpr int kFrames = 3, kStep = 2, kLeadIn = 16;
   least = std::max(least, decibelsOf(floor_, weights) + kAboveNoise);
   int last = onset;
   for (int frame = onset; frame < std::min(std::min(end, frames_) - kFrames, last + longestDip); frame += kStep) {
+    // After a dip, what sounds just before the next onset is the beginning of that stroke.
+    if (frame > last + kStep && frame > end - kLeadIn) break;
     if (decibelsOf(mean(frame, kFrames), weights) > least) last = frame;
   }
   return last + kStep - onset;
